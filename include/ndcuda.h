@@ -1,0 +1,449 @@
+/* ndcuda: n-dimensional arrays, free views and per-element kernels, on CUDA and on the CPU.
+ *
+ * This header is C11 and C++17, and needs no CUDA header. Every call may be made from any thread.
+ * Views, queues and kernels are plain values that carry a status. A failed one makes each call that
+ * it is passed to fail with the same status and message, so a nested expression needs one check.
+ * A call that is refused for its arguments changes no data. */
+#ifndef NDCUDA_H
+#define NDCUDA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define ND_VERSION_MAJOR 0
+#define ND_VERSION_MINOR 1
+#define ND_VERSION_PATCH 0
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- Errors ---------------------------------------------------------------------------------- */
+
+/** What a call reports. nd_last_error() has the details. */
+typedef enum nd_status {
+    ND_OK = 0,
+    ND_ERR_ARGUMENT,   /**< A value that the call cannot take. */
+    ND_ERR_VIEW,       /**< The view cannot be made without a copy. */
+    ND_ERR_TYPE,       /**< An element type is malformed, or does not suit the call. */
+    ND_ERR_EXTENT,     /**< A rank, size or byte count is invalid, or two do not match. */
+    ND_ERR_BOUNDS,     /**< An index lies outside its extent. */
+    ND_ERR_ACCESS,     /**< A write through a const view, or host access to device memory. */
+    ND_ERR_FREED,      /**< The array, queue or kernel has been freed. */
+    ND_ERR_MEMORY,     /**< Host or device memory has run out. */
+    ND_ERR_COMPILE,    /**< A kernel does not compile with the arguments that were passed. */
+    ND_ERR_DEVICE,     /**< A device is absent or has failed, or one call names two devices. */
+    ND_ERR_IO,         /**< A file cannot be read or written. */
+    ND_ERR_UNSUPPORTED /**< This build or device cannot do it. */
+} nd_status;
+
+/** Describes this thread's latest failure, or is "" if there was none. Success leaves it alone. */
+const char *nd_last_error(void);
+
+/** The enumerator's name, such as "ND_ERR_VIEW". */
+const char *nd_status_name(nd_status status);
+
+/** Unless `status` is ND_OK, prints the place and nd_last_error() to stderr and exits with 1.
+ *  The library itself never prints or exits. */
+#define ND_CHECK(status) nd_check_((status), __FILE__, __LINE__)
+
+/** The version of the library that is loaded, as "major.minor.patch". */
+const char *nd_version(void);
+
+/* ---- Extents and indices --------------------------------------------------------------------- */
+
+/** The most axes that a view can have. */
+#define ND_MAX_RANK 8
+
+/** As a size in nd_section, nd_slice or nd_view_as: all that is left. */
+#define ND_REST INT64_MIN
+
+/** A size along each axis, outermost first. Write ND_EXTENT(4, 4), or ND_SCALAR for rank 0. */
+typedef struct nd_extent {
+    int rank;
+    int64_t dim[ND_MAX_RANK];
+} nd_extent;
+
+/** A position along each axis. Write ND_INDEX(1, 2), or ND_NO_INDEX for rank 0. */
+typedef struct nd_index {
+    int rank;
+    int64_t at[ND_MAX_RANK];
+} nd_index;
+
+/* ---- Element types --------------------------------------------------------------------------- */
+
+/** An element type. Types are never freed, and equal types are the same pointer. A call that
+ *  makes one returns NULL on failure, which other calls treat as they do a failed view. */
+typedef struct nd_type nd_type;
+
+extern const nd_type nd_type_bool, nd_type_i8, nd_type_i16, nd_type_i32, nd_type_i64, nd_type_u8,
+    nd_type_u16, nd_type_u32, nd_type_u64, nd_type_f16, nd_type_bf16, nd_type_f32, nd_type_f64,
+    nd_type_c64, nd_type_c128;
+
+#define nd_bool (&nd_type_bool) /**< bool: one byte, 0 or 1 */
+#define nd_i8 (&nd_type_i8)     /**< int8_t */
+#define nd_i16 (&nd_type_i16)   /**< int16_t */
+#define nd_i32 (&nd_type_i32)   /**< int32_t */
+#define nd_i64 (&nd_type_i64)   /**< int64_t */
+#define nd_u8 (&nd_type_u8)     /**< uint8_t */
+#define nd_u16 (&nd_type_u16)   /**< uint16_t */
+#define nd_u32 (&nd_type_u32)   /**< uint32_t */
+#define nd_u64 (&nd_type_u64)   /**< uint64_t */
+#define nd_f16 (&nd_type_f16)   /**< IEEE half precision; nd::f16 in a kernel */
+#define nd_bf16 (&nd_type_bf16) /**< bfloat16; nd::bf16 in a kernel */
+#define nd_f32 (&nd_type_f32)   /**< float */
+#define nd_f64 (&nd_type_f64)   /**< double */
+#define nd_c64 (&nd_type_c64)   /**< float _Complex; nd::complex<float> in a kernel */
+#define nd_c128 (&nd_type_c128) /**< double _Complex; nd::complex<double> in a kernel */
+
+/** One member of a struct. `offset` and `size` are bytes; a `size` of 0 is not checked. */
+typedef struct nd_member_info {
+    const char *name;
+    const nd_type *type;
+    size_t offset, size;
+} nd_member_info;
+
+/** `n` elements of any type, laid out as a C array: nd::vec<T, n> in a kernel. */
+const nd_type *nd_vector(const nd_type *element, int n);
+
+/** A row-major matrix of scalars: nd::mat<T, rows, columns> in a kernel. */
+const nd_type *nd_matrix(const nd_type *scalar, int rows, int columns);
+
+/** A struct of `size` bytes, which kernels see under `name`. The names are copied. Members must be
+ *  aligned as C aligns them and must not overlap; bytes that none covers are padding.
+ *  ND_STRUCT(Particle, ND_MEMBER(pos, vec3), ND_MEMBER(mass, nd_f32)) fills in the numbers from the
+ *  C type `Particle`, for up to 32 members. */
+const nd_type *nd_struct(const char *name, size_t size, const nd_member_info *members, int count);
+
+/** The bytes of one element, or 0 for NULL. */
+size_t nd_type_size(const nd_type *type);
+
+/** The alignment that C gives the type, or 0 for NULL. */
+size_t nd_type_alignment(const nd_type *type);
+
+/** The element shape: (n) for a vector, (rows, columns) for a matrix, otherwise (). */
+nd_extent nd_type_shape(const nd_type *type);
+
+/** The type of a vector's or matrix's components. Any other type is its own component. */
+const nd_type *nd_type_component(const nd_type *type);
+
+/** A name to show: "f32", "vec<f32, 3>", "mat<f64, 2, 2>" or a struct's own. */
+const char *nd_type_name(const nd_type *type);
+
+/** A struct's members in order of offset, and their number in `*count`; NULL and 0 otherwise. */
+const nd_member_info *nd_type_members(const nd_type *type, int *count);
+
+/* ---- Devices and queues ---------------------------------------------------------------------- */
+
+/** What nd_device_describe reports. */
+typedef struct nd_device_info {
+    char id[16];          /**< "cpu" or "cuda:N". */
+    char model[256];      /**< The maker's name for it. */
+    bool is_gpu;          /**< Whether it is a CUDA device. */
+    int ordinal;          /**< The CUDA device number; 0 for the CPU. */
+    int processors;       /**< Multiprocessors, or the threads that the CPU device uses. */
+    int capability;       /**< Compute capability times ten, such as 90; 0 for the CPU. */
+    int64_t memory_bytes; /**< Its memory in all. */
+    int64_t cache_bytes;  /**< Its last-level cache, or 0 if that is unknown. */
+    uint64_t reserved_[16];
+} nd_device_info;
+
+/** The number of devices: the CPU and every usable GPU. */
+int nd_device_count(void);
+
+/** The id of a device: "cpu" at 0, then "cuda:0" and so on. NULL if there is no such device. */
+const char *nd_device_id(int index);
+
+/** Describes a device. Here and below, `device` is "cpu", "cuda", "cuda:N", or NULL for the default
+ *  device: NDCUDA_DEVICE if that is set, else the first GPU, else the CPU. */
+nd_status nd_device_describe(const char *device, nd_device_info *info);
+
+/** A device and an order of work: a CUDA stream on a GPU. CPU queues finish work before returning.
+ *  ND_DEFAULT_QUEUE, the zeroed value, is the default queue of the default device. */
+typedef struct nd_queue {
+    nd_status status;
+    uint64_t handle_, reserved_[2];
+} nd_queue;
+
+/** Makes a queue whose work may overlap that of other queues. */
+nd_queue nd_queue_create(const char *device);
+
+/** A device's default queue, which is ordered with plain CUDA calls and is never freed. */
+nd_queue nd_default_queue(const char *device);
+
+/** The id of a queue's device, or NULL on failure. */
+const char *nd_queue_device(nd_queue queue);
+
+/** Whether two valid queues are the same queue. */
+bool nd_queue_equal(nd_queue a, nd_queue b);
+
+/** Waits for all work on the queue, and reports a failure of that work. */
+nd_status nd_wait(nd_queue queue);
+
+/** Waits for the queue and frees it. Its arrays move to their device's default queue. */
+nd_status nd_queue_free(nd_queue queue);
+
+/** Waits for every queue, then gives idle pooled memory back to the system. */
+nd_status nd_trim(void);
+
+/* ---- Arrays ---------------------------------------------------------------------------------- */
+
+/** A way to look at the elements of an array. It owns nothing, and is never released. */
+typedef struct nd_view {
+    nd_status status;
+    const nd_type *type;
+    nd_extent extent;            /**< The rank is -1 in a failed view. */
+    int64_t stride[ND_MAX_RANK]; /**< Bytes between neighbours; may be zero or negative. */
+    char *data_;
+    uint64_t storage_, queue_, flags_, reserved_[3];
+} nd_view;
+
+/** The one view that owns its storage, and must be passed to nd_free. Assignment aliases it. */
+typedef nd_view nd_array;
+
+/** Where elements live. The CPU device enforces the same access rules as a GPU. */
+typedef enum nd_memory {
+    ND_DEVICE = 0, /**< Device memory, which the host cannot touch. */
+    ND_MANAGED,    /**< Managed memory, which moves between host and device on demand. */
+    ND_STAGING,    /**< Pinned host memory, which its queue's device can reach. */
+    ND_HOST        /**< Ordinary memory on the CPU device. */
+} nd_memory;
+
+/** How to allocate. Zeroed options, or NULL, give zeroed device memory on the default queue. */
+typedef struct nd_options {
+    nd_queue queue;     /**< The array's queue. With ND_HOST, a default queue means the CPU's. */
+    nd_memory memory;   /**< The kind of memory. */
+    bool uninitialized; /**< Skip the zeroing. */
+    bool unpooled;      /**< Use cudaMalloc, not the pool: for peer access and CUDA-aware MPI. */
+    uint64_t reserved_[4];
+} nd_options;
+
+/** A zeroed row-major array in device memory on the default queue. */
+nd_array nd_field(const nd_type *type, nd_extent extent);
+
+/** nd_field(nd_vector(scalar, n), extent). */
+nd_array nd_vector_field(const nd_type *scalar, int n, nd_extent extent);
+
+/** nd_field(nd_matrix(scalar, rows, columns), extent). */
+nd_array nd_matrix_field(const nd_type *scalar, int rows, int columns, nd_extent extent);
+
+/** A row-major array, placed as `options` say. */
+nd_array nd_allocate(const nd_type *type, nd_extent extent, const nd_options *options);
+
+/** A writable row-major copy, in the same kind of memory and on the same queue as `source`. */
+nd_array nd_clone(nd_view source);
+
+/** An array over the caller's memory, which must stay valid until nd_free returns. `data` is the
+ *  element at index zero. `stride` is in bytes, or NULL for row-major; if it makes elements share
+ *  bytes, the array is const. With no `options`, the pointer decides the memory kind and device. */
+nd_array nd_wrap(void *data, const nd_type *type, nd_extent extent, const int64_t *stride,
+                 const nd_options *options);
+
+/** Like nd_wrap, but nd_free does not wait. `release(context)` runs once, from nd_free or a later
+ *  call, when no work uses the memory any more. It does not run if this call fails. */
+nd_array nd_wrap_owned(void *data, const nd_type *type, nd_extent extent, const int64_t *stride,
+                       const nd_options *options, void (*release)(void *context), void *context);
+
+/** The array that `view` looks into. It is const if `view` is. */
+nd_array nd_owner(nd_view view);
+
+/** Frees an array; work already queued on it still completes. Its views then give ND_ERR_FREED.
+ *  A view that is not the owner is ND_ERR_ARGUMENT. A failed or zeroed value is ignored. */
+nd_status nd_free(nd_array array);
+
+/** The number of elements, or -1 for a failed or freed view. */
+int64_t nd_size(nd_view view);
+
+/** The queue that operations on the view use. */
+nd_queue nd_queue_of(nd_view view);
+
+/** The id of the view's device, or NULL for a failed or freed view. */
+const char *nd_device_of(nd_view view);
+
+/** The view's kind of memory; ND_DEVICE for a failed or freed view. */
+nd_memory nd_memory_of(nd_view view);
+
+/** Whether writes through the view are refused. */
+bool nd_is_const(nd_view view);
+
+/** Whether the elements are packed in row-major order. */
+bool nd_is_contiguous(nd_view view);
+
+/* ---- Moving data ----------------------------------------------------------------------------- */
+
+/** Stores packed row-major host data in any view. `bytes` must match the view exactly. Returns once
+ *  `from` can be reused. */
+nd_status nd_write(nd_view to, const void *from, size_t bytes);
+
+/** Waits for any view's data and packs it, row-major, into exactly `bytes` of host memory. */
+nd_status nd_read(nd_view from, void *to, size_t bytes);
+
+/** Writes one element. `bytes` must be the element's size. */
+nd_status nd_set(nd_view view, nd_index at, const void *element, size_t bytes);
+
+/** Waits for one element and reads it. `bytes` must be the element's size. */
+nd_status nd_get(nd_view view, nd_index at, void *element, size_t bytes);
+
+/** The address of the element at index zero, for your own CUDA calls, or NULL on failure. It counts
+ *  as a write on the view's queue, so call it again before each use that other queues must see. */
+void *nd_data(nd_view view);
+
+/** Waits for pending work on the view and returns that address for the host to use.
+ *  NULL, with ND_ERR_ACCESS as the last error, for ND_DEVICE memory. */
+void *nd_host_data(nd_view view);
+
+/** Copies between views of one extent and type, in any layouts and on any two devices. If they
+ *  overlap, all of `from` is read first. Structs that differ only in their own names match. */
+nd_status nd_copy(nd_view to, nd_view from);
+
+/** Writes the view's type, extent and values as text, leaving out the middle of a large view.
+ *  Text that does not fit `capacity` bytes is cut, and ends in "...". */
+nd_status nd_format(nd_view view, char *text, size_t capacity);
+
+/* ---- Views: none of these allocates, copies or waits, and each keeps a view const ------------ */
+
+/** The box of `extent` that starts at `origin`. A size of ND_REST runs to the end of its axis.
+ *  ND_ERR_BOUNDS if the box leaves the view. */
+nd_view nd_section(nd_view view, nd_index origin, nd_extent extent);
+
+/** The same elements, in row-major order, under another extent. One size may be ND_REST. A
+ *  contiguous or rank-1 view may be seen as fewer elements; any other needs an equal count and
+ *  strides that allow it. Otherwise ND_ERR_VIEW. */
+nd_view nd_view_as(nd_view view, nd_extent extent);
+
+/** The bytes of a contiguous view as a rank-1 view of `type`. ND_ERR_VIEW unless they divide into
+ *  such elements and are aligned for them. */
+nd_view nd_reinterpret_as(nd_view view, const nd_type *type);
+
+/** The elements at position `at` of `axis`, without that axis. */
+nd_view nd_project(nd_view view, int axis, int64_t at);
+
+/** `count` positions of `axis`: start, start + step, and so on. `step` may be negative but not
+ *  zero, and a `count` of ND_REST takes as many as fit. */
+nd_view nd_slice(nd_view view, int axis, int64_t start, int64_t count, int64_t step);
+
+/** The view with `axis` reversed. */
+nd_view nd_flip(nd_view view, int axis);
+
+/** Reorders the axes: axis k of the result is axis `axes.at[k]` of `view`. */
+nd_view nd_permute(nd_view view, nd_index axes);
+
+/** The view with the order of its axes reversed. */
+nd_view nd_transpose(nd_view view);
+
+/** Repeats the view to fill `extent`: axes match from the last, and a missing axis or one of size 1
+ *  stretches. The result is const. */
+nd_view nd_broadcast(nd_view view, nd_extent extent);
+
+/** One member of every struct in the view. */
+nd_view nd_member(nd_view view, const char *name);
+
+/** Vector or matrix components as trailing axes: 4x4 of vec<f32, 2> as 4x4x2 of f32. */
+nd_view nd_components(nd_view view);
+
+/** The reverse of nd_components: packed trailing axes as elements of `type`. It also turns a struct
+ *  into one that differs only in name. */
+nd_view nd_as_elements(nd_view view, const nd_type *type);
+
+/** A view that cannot be written. Kernels that only read it may run at once on several queues. */
+nd_view nd_const(nd_view view);
+
+/** The view with its operations on another queue of the same device. */
+nd_view nd_on(nd_view view, nd_queue queue);
+
+/* ---- Arguments ------------------------------------------------------------------------------- */
+
+/** Which member of an nd_arg is in use. */
+typedef enum nd_arg_kind {
+    ND_ARG_VIEW = 1,
+    ND_ARG_SCALAR, /**< A C number of `type`, held in `as.bytes`. */
+    ND_ARG_VALUE,  /**< An element of `type` at `as.element`, read during the call. */
+    ND_ARG_INDEX,
+    ND_ARG_EXTENT
+} nd_arg_kind;
+
+/** One tagged argument. ND_ARG(x) makes one from a view, a number, an nd_index or an nd_extent, and
+ *  ND_VALUE(type, &element) from an element of any type. The variadic calls apply ND_ARG for you.
+ */
+typedef struct nd_arg {
+    nd_arg_kind kind;
+    const nd_type *type;
+    union {
+        nd_view view;
+        unsigned char bytes[16];
+        const void *element;
+        nd_index index;
+        nd_extent extent;
+    } as;
+} nd_arg;
+
+/** The most arguments that one call takes. */
+#define ND_MAX_ARGS 31
+
+/** nd_fill(to, value) stores a number in every component of every element, or an ND_VALUE in every
+ *  element. A float is truncated for an integer type; a number out of range is ND_ERR_ARGUMENT. */
+nd_status nd_fill_arg(nd_view to, nd_arg value);
+
+/* ---- Kernels --------------------------------------------------------------------------------- */
+
+/** A C++ function of an index and arguments. It is compiled at its first launch with each new
+ *  combination of device and argument types, and cached in memory and on disk. */
+typedef struct nd_kernel {
+    nd_status status;
+    uint64_t handle_, reserved_[2];
+} nd_kernel;
+
+/** How to compile. NULL means all zero. Each list ends with NULL, and is copied. */
+typedef struct nd_kernel_options {
+    const char *const *defines;      /**< "NAME" or "NAME=value". */
+    const char *const *include_dirs; /**< Searched after the kernel file's own directory. */
+    const nd_type *const *types;     /**< Structs to declare, beyond those among the arguments. */
+    bool own_structs; /**< The source defines its structs; only their layout is checked. */
+    bool checked;     /**< Reserved for bounds checking; ND_ERR_UNSUPPORTED if set. */
+    bool fast_math;   /**< Allow fused and approximate arithmetic, which differs between devices. */
+    uint64_t reserved_[4];
+} nd_kernel_options;
+
+/** The function named `function` in a file, which is read now. ND_ERR_IO if it cannot be. */
+nd_kernel nd_kernel_from_file(const char *path, const char *function,
+                              const nd_kernel_options *options);
+
+/** The function named `function` in `source`, which is copied. */
+nd_kernel nd_kernel_from_source(const char *source, const char *function,
+                                const nd_kernel_options *options);
+
+/** Frees a kernel; launches already queued still run. A failed or zeroed value is ignored. */
+nd_status nd_kernel_free(nd_kernel kernel);
+
+/** nd_for_each(kernel, domain, ...) calls the kernel once for each index of `domain`, in no set
+ *  order, on the queue of its first view (or the default queue). Every view not passed through
+ *  nd_const counts as written. Arguments that do not suit the function are ND_ERR_COMPILE. */
+nd_status nd_for_each_args(nd_kernel kernel, nd_extent domain, int count, const nd_arg *args);
+
+/** What nd_cache_describe reports. */
+typedef struct nd_cache_info {
+    char directory[4096]; /**< Where compiled kernels are kept, or "" if nowhere usable. */
+    int64_t compiled;     /**< Kernels that this process has compiled. */
+    int64_t loaded;       /**< Kernels that this process has found on disk instead. */
+    uint64_t reserved_[8];
+} nd_cache_info;
+
+/** Describes the kernel cache, which NDCUDA_CACHE_DIR places and NDCUDA_CACHE_MB bounds. */
+nd_status nd_cache_describe(nd_cache_info *info);
+
+/** Names the compiler that a device's kernels go through, in at most `capacity` bytes.
+ *  ND_ERR_COMPILE if there is none. The CPU's is NDCUDA_CXX, else CXX, else c++. */
+nd_status nd_compiler_describe(const char *device, char *text, size_t capacity);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#include "ndcuda/macros.h"
+
+#endif

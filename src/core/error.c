@@ -1,0 +1,55 @@
+#include "core/error.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+enum { MESSAGE_BYTES = 16384 }; /* Room for the start of a compiler's log. */
+
+static _Thread_local struct {
+    const char *call;
+    nd_status status;
+    char message[MESSAGE_BYTES];
+} latest;
+
+void ndi_begin(const char *call) { latest.call = call; }
+
+const char *ndi_current_call(void) { return latest.call; }
+
+void ndi_record_failure(nd_status status, const char *format, ...) {
+    char cause[MESSAGE_BYTES - 64];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(cause, sizeof cause, format, values);
+    va_end(values);
+    snprintf(latest.message, sizeof latest.message, "%.60s: %s",
+             latest.call ? latest.call : "ndcuda", cause);
+    latest.status = status;
+}
+
+nd_status ndi_inherit_failure(nd_status status, const char *problem) {
+    return latest.status != ND_OK ? latest.status : ndi_fail(status, "%s", problem);
+}
+
+ndi_tuple ndi_show(int rank, const int64_t *values) {
+    ndi_tuple tuple = {"("};
+    char *end = tuple.text + 1;
+    for (int axis = 0; axis < rank && axis < ND_MAX_RANK; axis++) {
+        if (axis > 0) end = stpcpy(end, ", ");
+        if (values[axis] == ND_REST)
+            end = stpcpy(end, "ND_REST");
+        else
+            end += sprintf(end, "%" PRId64, values[axis]);
+    }
+    stpcpy(end, ")");
+    return tuple;
+}
+
+const char *nd_last_error(void) { return latest.message; }
+
+const char *nd_status_name(nd_status status) {
+    static const char *const names[] = {
+        "ND_OK",         "ND_ERR_ARGUMENT", "ND_ERR_VIEW",       "ND_ERR_TYPE",   "ND_ERR_EXTENT",
+        "ND_ERR_BOUNDS", "ND_ERR_ACCESS",   "ND_ERR_FREED",      "ND_ERR_MEMORY", "ND_ERR_COMPILE",
+        "ND_ERR_DEVICE", "ND_ERR_IO",       "ND_ERR_UNSUPPORTED"};
+    return (size_t)status < sizeof names / sizeof *names ? names[status] : "an unknown status";
+}

@@ -1,0 +1,34 @@
+/* The calling thread's latest failure. */
+#ifndef NDI_ERROR_H
+#define NDI_ERROR_H
+
+#include "ndcuda.h"
+
+/* Names the public call that later messages on this thread start with. */
+void ndi_begin(const char *call);
+
+/* The name last given to ndi_begin, for code that runs a user's callback and must restore it. */
+const char *ndi_current_call(void);
+
+/* Records a failure. The arguments may point into the previous message. */
+void ndi_record_failure(nd_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Records a failure and is its status: a macro, so that analysers see that it is never ND_OK. */
+#define ndi_fail(status, ...) (ndi_record_failure(status, __VA_ARGS__), status)
+#define ndi_out_of_memory() ndi_fail(ND_ERR_MEMORY, "the host is out of memory")
+
+/* For a value that a failed call returns but that has no status of its own: a NULL type, or an
+ * extent of rank -1. Keeps that call's status and message, or reports `problem` if there was none.
+ */
+nd_status ndi_inherit_failure(nd_status status, const char *problem);
+
+/* A list of sizes or positions as "(4, 4)", for messages. */
+typedef struct ndi_tuple {
+    char text[24 * ND_MAX_RANK];
+} ndi_tuple;
+ndi_tuple ndi_show(int rank, const int64_t *values);
+#define NDI_SHOW(shaped) (ndi_show((shaped).rank, (shaped).dim).text)
+#define NDI_SHOW_INDEX(index) (ndi_show((index).rank, (index).at).text)
+
+#endif

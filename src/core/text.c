@@ -1,0 +1,122 @@
+#include "core/text.h"
+
+#include "core/error.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+
+void ndi_append(ndi_text *text, const void *bytes, size_t size) {
+    if (text->failed) return;
+    if (text->size + size >= text->capacity) {
+        size_t capacity = 2 * (text->size + size) + 256;
+        char *grown = realloc(text->data, capacity);
+        text->failed = !grown;
+        if (!grown) return;
+        text->data = grown;
+        text->capacity = capacity;
+    }
+    if (size) memcpy(text->data + text->size, bytes, size);
+    text->size += size;
+    text->data[text->size] = '\0';
+}
+
+void ndi_print(ndi_text *text, const char *format, ...) {
+    char *piece = NULL;
+    va_list values;
+    va_start(values, format);
+    int size = vasprintf(&piece, format, values);
+    va_end(values);
+    if (size < 0) {
+        text->failed = true;
+        return;
+    }
+    ndi_append(text, piece, (size_t)size);
+    free(piece);
+}
+
+void ndi_text_free(ndi_text *text) {
+    free(text->data);
+    *text = (ndi_text){0};
+}
+
+void ndi_add_string(ndi_strings *list, const char *format, ...) {
+    char **items = realloc(list->items, (size_t)(list->count + 2) * sizeof *items);
+    if (items) {
+        list->items = items;
+        va_list values;
+        va_start(values, format);
+        bool added = vasprintf(&items[list->count], format, values) >= 0;
+        va_end(values);
+        list->count += added;
+        items[list->count] = NULL;
+        if (added) return;
+    }
+    list->failed = true;
+}
+
+bool ndi_has_string(const ndi_strings *list, const char *string) {
+    for (int i = 0; i < list->count; i++)
+        if (strcmp(list->items[i], string) == 0) return true;
+    return false;
+}
+
+void ndi_strings_free(ndi_strings *list) {
+    for (int i = 0; i < list->count; i++) free(list->items[i]);
+    free(list->items);
+    *list = (ndi_strings){0};
+}
+
+int ndi_read_file(const char *path, ndi_text *text) {
+    enum { MAX_BYTES = 1 << 28 }; /* No source or kernel is this large; /dev/zero is. */
+    FILE *file = fopen(path, "rbe");
+    if (!file) return errno;
+    char block[16384];
+    size_t got = 0;
+    do {
+        got = fread(block, 1, sizeof block, file);
+        ndi_append(text, block, got);
+    } while (got == sizeof block && !text->failed && text->size < MAX_BYTES);
+    int error = ferror(file) ? errno : 0;
+    fclose(file);
+    if (text->size >= MAX_BYTES) return EFBIG;
+    return text->failed ? ENOMEM : error;
+}
+
+int ndi_write_file(const char *path, const void *bytes, size_t size) {
+    FILE *file = fopen(path, "wbe");
+    if (!file) return errno;
+    int error = fwrite(bytes, 1, size, file) == size ? 0 : errno;
+    return fclose(file) != 0 && !error ? errno : error;
+}
+
+const char *ndi_setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+nd_status ndi_make_temporary_directory(char *path) {
+    const char *parent = ndi_setting("TMPDIR") ? ndi_setting("TMPDIR") : "/tmp";
+    snprintf(path, PATH_MAX, "%s/ndcuda-XXXXXX", parent);
+    if (mkdtemp(path)) return ND_OK;
+    return ndi_fail(ND_ERR_IO, "cannot make a directory in %s: %s (set TMPDIR to a writable one)",
+                    parent, strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {
+    (void)info, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void ndi_remove_tree(const char *path) { nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
+
+void ndi_make_parents(const char *path) {
+    char parent[PATH_MAX];
+    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
+        mkdir(parent, 0700);
+    }
+}
