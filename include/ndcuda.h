@@ -54,6 +54,9 @@ const char *nd_status_name(nd_status status);
 /** The version of the library that is loaded, as "major.minor.patch". */
 const char *nd_version(void);
 
+/** The optional parts of this build, each as "+name" if it has it and "-name" if not. */
+const char *nd_build_parts(void);
+
 /* ---- Extents and indices --------------------------------------------------------------------- */
 
 /** The most axes that a view can have. */

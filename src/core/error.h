@@ -15,7 +15,7 @@ void ndi_record_failure(nd_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Records a failure and is its status: a macro, so that analysers see that it is never ND_OK. */
-#define ndi_fail(status, ...) (ndi_record_failure(status, __VA_ARGS__), status)
+#define ndi_fail(status, ...) (ndi_record_failure(status, __VA_ARGS__), (nd_status)(status))
 #define ndi_out_of_memory() ndi_fail(ND_ERR_MEMORY, "the host is out of memory")
 
 /* For a value that a failed call returns but that has no status of its own: a NULL type, or an

@@ -1,0 +1,133 @@
+# `make` builds the library, the tool and the samples. docs/building.md lists targets and variables.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+WERROR ?= 0
+SANITIZE ?=
+
+version_part = $(shell sed -n 's/^.define ND_VERSION_$(1) //p' include/ndcuda.h)
+VERSION := $(call version_part,MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
+SONAME := libndcuda.so.$(call version_part,MAJOR)
+
+# ---- The CUDA Toolkit, if there is one of version 12.8 or later
+
+ifeq ($(CUDA_HOME),)
+  CUDA_HOME := $(patsubst %/bin/nvcc,%,$(or $(realpath $(shell command -v nvcc)),/usr/local/cuda))
+endif
+NVCC := $(CUDA_HOME)/bin/nvcc
+CUDA_LIB := $(firstword $(wildcard $(CUDA_HOME)/lib64) $(CUDA_HOME)/lib)
+CUDA_USABLE := $(shell $(NVCC) --version 2>/dev/null | \
+                 awk -F'release |[.,]' '/release/ { print ($$3 * 100 + $$4 >= 1208) }')
+CUDA ?= $(or $(CUDA_USABLE),0)
+
+ifeq ($(CUDA),1)
+  ifneq ($(CUDA_USABLE),1)
+    $(error CUDA=1 needs CUDA Toolkit 12.8 or later, and $(NVCC) is not that. Set CUDA_HOME)
+  endif
+  # Machine code for the local GPU, and PTX for later ones.
+  ifndef CUDA_ARCH
+    CUDA_ARCH := $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
+                   tr -d . | grep -x '[0-9]*' | sort -n | head -1)
+    CUDA_ARCH := $(or $(filter $(CUDA_ARCH),$(subst sm_,,$(shell $(NVCC) --list-gpu-code))),75)
+  endif
+  CUDA_SOURCES := $(filter-out src/cuda/absent.c,$(wildcard src/cuda/*.c)) $(wildcard kernels/*.cu)
+  CUDA_FLAGS := -isystem $(CUDA_HOME)/include
+  CUDA_LIBS := -L$(CUDA_LIB) -Wl,-rpath,$(CUDA_LIB) -lcudart -lstdc++
+  PARTS := +cuda
+else
+  CUDA_SOURCES := src/cuda/absent.c
+  PARTS := -cuda
+endif
+
+# ---- Flags
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wno-format-truncation \
+            $(if $(filter 1,$(WERROR)),-Werror)
+STRICT := -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+BASE_FLAGS = -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
+SOURCE_FLAGS = -Isrc -Ikernels -I$(BUILD) $(CUDA_FLAGS) -DNDI_PARTS='"$(PARTS)"' -fopenmp
+LINK_FLAGS = $(SANITIZERS) -Wl,--enable-new-dtags,--as-needed $(LDFLAGS)
+LIBS = $(CUDA_LIBS) -fopenmp -pthread -ldl -lm
+USE_LIBRARY = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lndcuda -lm
+
+# ---- What is built
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+LIBRARY_SOURCES := $(wildcard $(patsubst %,src/%/*.c,core runtime cpu jit ops)) $(CUDA_SOURCES)
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
+TOOL_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
+EMBEDDED := $(wildcard include/ndcuda/*.cuh kernels/ndk/*)
+SHARED := $(BUILD)/lib/libndcuda.so
+STATIC := $(BUILD)/lib/libndcuda.a
+TOOL := $(BUILD)/bin/ndcuda
+SAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard samples/*.c))
+
+.PHONY: all run bench install clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(SHARED) $(STATIC) $(TOOL) $(SAMPLES)
+
+run: $(BUILD)/samples/heat
+	$<
+
+bench: $(TOOL)
+	$(TOOL) bench
+
+# Rewrites the target only if its text changes, so that what depends on it is rebuilt only then.
+update = @mkdir -p $(@D); printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) > $@
+
+$(BUILD)/settings: FORCE
+	$(call update,'$(CC) $(BASE_FLAGS) $(LINK_FLAGS) $(LIBS) $(PARTS) $(CUDA_ARCH) $(CURDIR)')
+
+embed = 'EMBED(ndi_text_of_$(subst .,_,$(notdir $(1))), "$(patsubst include/%,%,$(1:kernels/%=%))", "$(1)")'
+$(BUILD)/headers.inc: FORCE
+	$(call update,$(foreach header,$(EMBEDDED),$(call embed,$(header))))
+
+$(call objects,src/jit/headers.c): $(BUILD)/headers.inc $(EMBEDDED)
+$(call objects,src/cpu/copy.c src/cpu/transpose.c) $(TOOL_OBJECTS): TUNING := -ftree-vectorize -fvect-cost-model=dynamic
+
+$(BUILD)/obj/src/%.c.o: src/%.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(STRICT) $(SOURCE_FLAGS) $(TUNING) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(NVCC) -std=c++20 -O3 -arch=sm_$(CUDA_ARCH) -lineinfo -Iinclude -Xcompiler -fPIC,-fvisibility=hidden,-Wall,-Wextra \
+	    $(if $(filter 1,$(WERROR)),-Werror all-warnings) -MMD -MP -c $< -o $@
+
+# Never unloaded: OpenMP's threads and the fork handlers outlive a dlclose.
+$(SHARED): $(LIBRARY_OBJECTS) src/exports.map
+	@mkdir -p $(@D)
+	$(CC) -shared $(LINK_FLAGS) -Wl,-soname,$(SONAME),--version-script=src/exports.map,-z,nodelete,-Bsymbolic-functions \
+	    $(LIBRARY_OBJECTS) $(LIBS) -o $@.$(VERSION)
+	ln -sf libndcuda.so.$(VERSION) $(@D)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+$(STATIC): $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(TOOL): $(TOOL_OBJECTS) $(SHARED)
+	@mkdir -p $(@D)
+	$(CC) $(LINK_FLAGS) $(TOOL_OBJECTS) $(USE_LIBRARY) -fopenmp -o $@
+
+$(BUILD)/samples/%: samples/%.c samples/sample.h $(SHARED)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) -DSAMPLES='"$(CURDIR)/samples/"' $< $(LINK_FLAGS) $(USE_LIBRARY) -o $@
+
+install: $(SHARED) $(STATIC) $(TOOL)
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/include/ndcuda" "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
+	install -m 644 $(wildcard include/*.*) "$(DESTDIR)$(PREFIX)/include"
+	install -m 644 include/ndcuda/* "$(DESTDIR)$(PREFIX)/include/ndcuda"
+	install -m 644 $(STATIC) $(SHARED).$(VERSION) "$(DESTDIR)$(PREFIX)/lib"
+	cp -Pf $(SHARED) $(BUILD)/lib/$(SONAME) "$(DESTDIR)$(PREFIX)/lib"
+	install $(TOOL) "$(DESTDIR)$(PREFIX)/bin"
+	sed 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' src/ndcuda.pc.in > "$(DESTDIR)$(PREFIX)/lib/pkgconfig/ndcuda.pc"
+
+clean:
+	rm -rf $(BUILD)
+
+include test/checks.mk
+-include $(LIBRARY_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d)

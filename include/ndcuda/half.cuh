@@ -1,0 +1,79 @@
+// nd::f16 and nd::bf16. They are for storage: arithmetic on them is done in float.
+#ifndef NDCUDA_HALF_CUH
+#define NDCUDA_HALF_CUH
+
+#include "ndcuda/base.cuh"
+
+namespace nd {
+namespace detail {
+
+// Both roundings are to nearest, ties to even, and give the GPU's one NaN.
+ND_FN uint16_t to_bf16(float value) {
+    auto bits = bits_as<uint32_t>(value);
+    return value != value ? 0x7fff : uint16_t((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+ND_FN uint16_t to_f16(float value) {
+#ifdef __CUDA_ARCH__
+    uint16_t half;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(value));
+    return half;
+#else
+    uint32_t bits = bits_as<uint32_t>(value), magnitude = bits & 0x7fffffff;
+    // Floats near 0.5 are 2^-24 apart, as subnormal halves are, so the addition does the rounding.
+    uint32_t subnormal = bits_as<uint32_t>(bits_as<float>(magnitude) + 0.5f) - 0x3f000000;
+    uint32_t normal = (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
+    uint32_t half = magnitude < 113 << 23 ? subnormal : magnitude < 143 << 23 ? normal : 0x7c00;
+    return magnitude > 0x7f800000 ? 0x7fff : uint16_t(half | (bits >> 16 & 0x8000));
+#endif
+}
+
+ND_FN float from_f16(uint16_t half) {
+#ifdef __CUDA_ARCH__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(half));
+    return value;
+#else
+    uint32_t magnitude = half & 0x7fffU;
+    uint32_t bits = (magnitude << 13) + (magnitude >= 0x7c00 ? 224U << 23 : 112U << 23);
+    if (magnitude < 0x400) bits = bits_as<uint32_t>(float(int(magnitude)) * 0x1p-24f);
+    return bits_as<float>(bits | (half & 0x8000U) << 16);
+#endif
+}
+
+// Rounds to the float whose last bit is odd, so that rounding that to a half is a single rounding.
+ND_FN float round_to_odd(double value) {
+    auto nearest = float(value);
+    if (double(nearest) == value || value != value) return nearest;
+    bool overshot = value > 0 ? nearest > value : nearest < value;
+    return bits_as<float>((bits_as<uint32_t>(nearest) - overshot) | 1);
+}
+
+} // namespace detail
+
+template <int FractionBits> struct half_float {
+    uint16_t bits;
+
+    half_float() = default;
+
+    template <real_number T> ND_FN half_float(T value) {
+        float single = sizeof(T) <= 2 || detail::same<T, float>
+                           ? float(value)
+                           : detail::round_to_odd(double(value));
+        bits = FractionBits == 10 ? detail::to_f16(single) : detail::to_bf16(single);
+    }
+
+    ND_FN operator float() const {
+        return FractionBits == 10 ? detail::from_f16(bits)
+                                  : detail::bits_as<float>(uint32_t(bits) << 16);
+    }
+
+    ND_COMPOUND_ARITHMETIC_
+};
+
+using f16 = half_float<10>;
+using bf16 = half_float<7>;
+
+} // namespace nd
+
+#endif

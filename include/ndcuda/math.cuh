@@ -1,0 +1,75 @@
+// Scalar math in namespace nd: the C library's functions, and a few that C lacks.
+#ifndef NDCUDA_MATH_CUH
+#define NDCUDA_MATH_CUH
+
+#include "ndcuda/half.cuh"
+
+// The functions that also apply to each component of a vector.
+// clang-format off
+#define ND_UNARY_MATH_(X)                                                                          \
+    X(sqrt) X(rsqrt) X(cbrt) X(exp) X(exp2) X(expm1) X(log) X(log2) X(log10) X(log1p)              \
+    X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)\
+    X(erf) X(erfc) X(tgamma) X(lgamma) X(floor) X(ceil) X(trunc) X(round) X(rint) X(fabs)
+#define ND_BINARY_MATH_(X) X(pow) X(atan2) X(hypot) X(fmod) X(copysign) X(fmin) X(fmax)
+// clang-format on
+
+namespace nd {
+namespace detail {
+
+// The type that math on these arguments is done in. An integer takes the other argument's.
+template <class A, class B = A>
+using math_type = choose<integer<A> && integer<B>, double, decltype(some<A>() + some<B>())>;
+
+} // namespace detail
+
+#define ND_DEFINE_(name)                                                                           \
+    template <real_number T> ND_FN auto name(T x) {                                                \
+        if constexpr (detail::same<detail::math_type<T>, float>)                                   \
+            return ::name##f(x);                                                                   \
+        else                                                                                       \
+            return ::name(double(x));                                                              \
+    }
+ND_UNARY_MATH_(ND_DEFINE_)
+#undef ND_DEFINE_
+
+#define ND_DEFINE_(name)                                                                           \
+    template <real_number A, real_number B> ND_FN auto name(A a, B b) {                            \
+        if constexpr (detail::same<detail::math_type<A, B>, float>)                                \
+            return ::name##f(float(a), float(b));                                                  \
+        else                                                                                       \
+            return ::name(double(a), double(b));                                                   \
+    }
+ND_BINARY_MATH_(ND_DEFINE_)
+#undef ND_DEFINE_
+
+template <real_number T> ND_FN auto abs(T x) {
+    if constexpr (floating<T>)
+        return nd::fabs(x);
+    else
+        return x > 0 ? +x : -x;
+}
+
+/// The lesser, in the type of `a + b`. As with fmin, a NaN loses to a number.
+template <real_number A, real_number B> ND_FN auto min(A a, B b) {
+    decltype(a + b) x = a, y = b;
+    return x < y || y != y ? x : y;
+}
+
+/// The greater, in the type of `a + b`. As with fmax, a NaN loses to a number.
+template <real_number A, real_number B> ND_FN auto max(A a, B b) {
+    decltype(a + b) x = a, y = b;
+    return x > y || y != y ? x : y;
+}
+
+template <real_number T, real_number L, real_number H> ND_FN auto clamp(T x, L low, H high) {
+    return nd::min(nd::max(x, low), high);
+}
+
+/// `a` at t = 0 and `b` at t = 1, for scalars, vectors and matrices.
+template <class A, class B, class T> ND_FN auto lerp(const A &a, const B &b, const T &t) {
+    return a + (b - a) * t;
+}
+
+} // namespace nd
+
+#endif

@@ -1,0 +1,158 @@
+// nd::index<N> and nd::view<T, N>: how a kernel sees positions and arrays.
+#ifndef NDCUDA_VIEW_CUH
+#define NDCUDA_VIEW_CUH
+
+#include "ndcuda/vec.cuh"
+
+namespace nd {
+
+/// A position, outermost axis first. It is a vector, so it has a vector's arithmetic.
+template <int N> struct index : vec<int64_t, N> {
+    static constexpr int rank = N;
+
+    index() = default;
+    template <integer... A>
+    ND_FN index(A... a) requires(N > 0 && sizeof...(A) == N) : vec<int64_t, N>(a...) {}
+    template <integer T> ND_FN index(const vec<T, N> &v) : vec<int64_t, N>(v) {}
+};
+
+/// Sizes have the same form as positions.
+template <int N> using extent = index<N>;
+
+template <class T, int N> struct view;
+
+namespace detail {
+
+// A view without its element type. Where a launch's signature fixes a field, the entry point sets
+// it from a literal, and inlining folds it away.
+template <int N> struct layout {
+    char *address;
+    index<N> dim, step; // Steps are in bytes.
+    bool narrow;        // Every offset fits 32 bits.
+
+    ND_FN char *locate(const index<N> &i) const {
+        int64_t wide = 0;
+        int32_t small = 0;
+        ND_UNROLL
+        for (int axis = 0; axis < N; axis++) {
+            if (narrow)
+                small += int32_t(i[axis]) * int32_t(step[axis]);
+            else
+                wide += i[axis] * step[axis];
+        }
+        return address + wide + small;
+    }
+};
+
+// A writable view derives from the const one, so that templates deduce `view<const T, N>` from it.
+template <class T, int N> using view_base = choose<same<T, const T>, layout<N>, view<const T, N>>;
+
+} // namespace detail
+
+/// Elements of type T on N axes. Like a pointer, it is cheap to copy and owns nothing.
+template <class T, int N> struct view : detail::view_base<T, N> {
+    using value_type = detail::plain<T>;
+    static constexpr int rank = N;
+
+    view() = default;
+    ND_FN explicit view(const detail::layout<N> &layout) : detail::view_base<T, N>(layout) {}
+
+    /// One element: v[i], v[{y, x}], v[integer vector], v(y, x), or v() at rank 0.
+    ND_FN T &operator[](const index<N> &i) const { return *reinterpret_cast<T *>(this->locate(i)); }
+    template <integer... A> ND_FN T &operator()(A... a) const requires(sizeof...(A) == N) {
+        return (*this)[index<N>(a...)];
+    }
+    ND_FN T &operator()(const index<N> &i) const { return (*this)[i]; }
+
+    ND_FN index<N> extent() const { return this->dim; }
+    ND_FN int64_t extent(int axis) const { return this->dim[axis]; }
+
+    /// The bytes between neighbours along an axis.
+    ND_FN int64_t stride(int axis) const { return this->step[axis]; }
+
+    /// The element at index zero.
+    ND_FN T *data() const { return reinterpret_cast<T *>(this->address); }
+
+    ND_FN int64_t size() const {
+        int64_t count = 1;
+        ND_UNROLL
+        for (int axis = 0; axis < N; axis++) count *= this->dim[axis];
+        return count;
+    }
+
+    ND_FN bool contains(const index<N> &i) const {
+        bool inside = true;
+        ND_UNROLL
+        for (int axis = 0; axis < N; axis++)
+            inside &= uint64_t(i[axis]) < uint64_t(this->dim[axis]);
+        return inside;
+    }
+
+    /// The box of `sizes` that starts at `origin`.
+    ND_FN view section(const index<N> &origin, const index<N> &sizes) const {
+        return view({this->locate(origin), sizes, this->step, this->narrow});
+    }
+
+    /// The elements at position `at` of `axis`, without that axis.
+    ND_FN auto project(int axis, int64_t at) const requires(N > 0) {
+        auto others = [&](const index<N> &all) {
+            return detail::generate<N - 1>([&](int k) { return k < axis ? all[k] : all[k + 1]; });
+        };
+        char *first = this->locate(detail::generate<N>([&](int k) { return k == axis ? at : 0; }));
+        return view<T, N - 1>({first, others(this->dim), others(this->step), this->narrow});
+    }
+
+    /// The same elements, in row-major order, under other sizes, by the rules of nd_view_as. Where
+    /// those refuse it, the result is empty.
+    template <int M> ND_FN view<T, M> view_as(const index<M> &sizes) const {
+        view<T, M> result({this->address, sizes, {}, this->narrow});
+        int64_t inner = 1;
+        ND_UNROLL
+        for (int axis = M - 1; axis >= 0; axis--) {
+            result.step[axis] = offset_of(inner);
+            inner *= sizes[axis];
+        }
+        if (!can_be_seen_as(result)) result.dim = {};
+        return result;
+    }
+
+    template <integer... A> ND_FN auto view_as(A... sizes) const {
+        return view_as(index<sizeof...(A)>(sizes...));
+    }
+
+  private:
+    // The byte offset of the element at a row-major position that starts an axis.
+    ND_FN int64_t offset_of(int64_t position) const {
+        int64_t inner = 1, offset = 0;
+        ND_UNROLL
+        for (int axis = N - 1; axis >= 0; axis--) {
+            if (position >= inner && inner > 0) offset = this->step[axis] * (position / inner);
+            inner *= this->dim[axis];
+        }
+        return offset;
+    }
+
+    // Wherever this view's addresses jump, `other` must start a new axis.
+    template <int M> ND_FN bool can_be_seen_as(const view<T, M> &other) const {
+        int64_t inner = 1, expected = 0;
+        bool fits = other.size() <= size();
+        ND_UNROLL
+        for (int axis = N - 1; axis >= 0; axis--) {
+            if (this->dim[axis] == 1) continue;
+            if (inner > 1 && this->step[axis] != expected) {
+                bool starts_axis = false;
+                int64_t covered = 1;
+                ND_UNROLL
+                for (int k = M - 1; k >= 0; k--) starts_axis |= (covered *= other.dim[k]) == inner;
+                fits &= starts_axis && covered == size();
+            }
+            inner *= this->dim[axis];
+            expected = this->step[axis] * this->dim[axis];
+        }
+        return fits;
+    }
+};
+
+} // namespace nd
+
+#endif

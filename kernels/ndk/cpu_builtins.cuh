@@ -1,0 +1,102 @@
+// What NVRTC has built in, declared for the CPU's compiler.
+#ifndef NDCUDA_CPU_BUILTINS_CUH
+#define NDCUDA_CPU_BUILTINS_CUH
+
+#define __device__
+#define __host__
+#define __constant__
+#define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+// glibc has vector forms of these, which round differently from the scalar ones.
+#if defined(ND_FAST_MATH) && defined(__x86_64__) && !defined(__clang__)
+#define ND_SIMD_ __attribute__((simd("notinbranch")))
+#else
+#define ND_SIMD_
+#endif
+
+#define ND_UNARY_(name, attribute)                                                                 \
+    extern "C" attribute double name(double) noexcept;                                             \
+    extern "C" attribute float name##f(float) noexcept;                                            \
+    inline float name(float x) { return name##f(x); }
+#define ND_BINARY_(name, attribute)                                                                \
+    extern "C" attribute double name(double, double) noexcept;                                     \
+    extern "C" attribute float name##f(float, float) noexcept;                                     \
+    inline float name(float x, float y) { return name##f(x, y); }
+#define ND_TEST_(name)                                                                             \
+    inline bool name(float x) { return __builtin_##name(x); }                                      \
+    inline bool name(double x) { return __builtin_##name(x); }
+
+#define ND_VECTORS_(name, T)                                                                       \
+    struct name##1 {                                                                               \
+        T x;                                                                                       \
+    };                                                                                             \
+    struct alignas(2 * sizeof(T)) name##2 {                                                        \
+        T x, y;                                                                                    \
+    };                                                                                             \
+    struct name##3 {                                                                               \
+        T x, y, z;                                                                                 \
+    };                                                                                             \
+    struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 {                                   \
+        T x, y, z, w;                                                                              \
+    };                                                                                             \
+    inline name##1 make_##name##1(T x) { return {x}; }                                             \
+    inline name##2 make_##name##2(T x, T y) { return {x, y}; }                                     \
+    inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                             \
+    inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+
+// clang-format off
+ND_UNARY_(exp, ND_SIMD_) ND_UNARY_(log, ND_SIMD_) ND_UNARY_(sin, ND_SIMD_) ND_UNARY_(cos, ND_SIMD_)
+ND_UNARY_(sqrt, ) ND_UNARY_(cbrt, ) ND_UNARY_(exp2, ) ND_UNARY_(exp10, ) ND_UNARY_(expm1, )
+ND_UNARY_(log2, ) ND_UNARY_(log10, ) ND_UNARY_(log1p, ) ND_UNARY_(tan, ) ND_UNARY_(asin, )
+ND_UNARY_(acos, ) ND_UNARY_(atan, ) ND_UNARY_(sinh, ) ND_UNARY_(cosh, ) ND_UNARY_(tanh, )
+ND_UNARY_(asinh, ) ND_UNARY_(acosh, ) ND_UNARY_(atanh, ) ND_UNARY_(erf, ) ND_UNARY_(erfc, )
+ND_UNARY_(tgamma, ) ND_UNARY_(lgamma, ) ND_UNARY_(floor, ) ND_UNARY_(ceil, ) ND_UNARY_(trunc, )
+ND_UNARY_(round, ) ND_UNARY_(rint, ) ND_UNARY_(nearbyint, ) ND_UNARY_(fabs, ) ND_UNARY_(logb, )
+ND_BINARY_(pow, ND_SIMD_) ND_BINARY_(atan2, ) ND_BINARY_(hypot, ) ND_BINARY_(fmod, )
+ND_BINARY_(remainder, ) ND_BINARY_(copysign, ) ND_BINARY_(fmin, ) ND_BINARY_(fmax, )
+ND_BINARY_(fdim, ) ND_BINARY_(nextafter, )
+ND_TEST_(isnan) ND_TEST_(isinf) ND_TEST_(isfinite) ND_TEST_(signbit)
+
+ND_VECTORS_(char, signed char) ND_VECTORS_(uchar, unsigned char)
+ND_VECTORS_(short, short) ND_VECTORS_(ushort, unsigned short)
+ND_VECTORS_(int, int) ND_VECTORS_(uint, unsigned)
+ND_VECTORS_(long, long) ND_VECTORS_(ulong, unsigned long)
+ND_VECTORS_(longlong, long long) ND_VECTORS_(ulonglong, unsigned long long)
+ND_VECTORS_(float, float) ND_VECTORS_(double, double)
+
+#define ND_OTHERS_(T, f)                                                                           \
+    extern "C" T fma##f(T, T, T) noexcept;                                                         \
+    extern "C" T ldexp##f(T, int) noexcept;                                                        \
+    extern "C" T frexp##f(T, int *) noexcept;                                                      \
+    extern "C" T modf##f(T, T *) noexcept;                                                         \
+    extern "C" void sincos##f(T, T *, T *) noexcept;                                               \
+    extern "C" long lround##f(T) noexcept;                                                         \
+    extern "C" long lrint##f(T) noexcept;                                                          \
+    extern "C" long long llround##f(T) noexcept;                                                   \
+    inline T rsqrt##f(T x) { return 1 / sqrt(x); }
+ND_OTHERS_(float, f) ND_OTHERS_(double, )
+
+extern "C" int printf(const char *, ...);
+// clang-format on
+
+extern "C" void *memcpy(void *, const void *, size_t) noexcept;
+extern "C" void *memset(void *, int, size_t) noexcept;
+
+inline float rsqrt(float x) { return rsqrtf(x); }
+inline float fma(float a, float b, float c) { return fmaf(a, b, c); }
+inline float ldexp(float x, int exponent) { return ldexpf(x, exponent); }
+inline float frexp(float x, int *exponent) { return frexpf(x, exponent); }
+inline float modf(float x, float *whole) { return modff(x, whole); }
+inline void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
+inline long labs(long x) { return x < 0 ? -x : x; }
+inline long long llabs(long long x) { return x < 0 ? -x : x; }
+
+#undef ND_SIMD_
+#undef ND_UNARY_
+#undef ND_BINARY_
+#undef ND_TEST_
+#undef ND_VECTORS_
+#undef ND_OTHERS_
+
+#endif

@@ -1,0 +1,41 @@
+// What generated entry points are built from.
+#ifndef NDCUDA_ENTRY_CUH
+#define NDCUDA_ENTRY_CUH
+
+#include "ndk/dialect.cuh"
+#include "ndk/walk.cuh"
+
+namespace nd::detail {
+
+// A view's sizes and then its strides, as they are passed.
+template <int N> struct shape { int64_t words[N > 0 ? 2 * N : 1]; };
+
+// `Unit` is the axis whose stride is known to be one element, or -1. The mask changes no stride; it
+// shows the compiler that every element is aligned, so that a vector moves in one access.
+template <int Unit, int Alignment, bool Narrow, class T, int N>
+ND_FN view<T, N> bind(T *data, const shape<N> &passed) {
+    constexpr int64_t mask = Alignment > alignof(T) ? -Alignment : -1;
+    auto *address = const_cast<char *>(reinterpret_cast<const char *>(data));
+    if constexpr (Alignment > alignof(T))
+        address = static_cast<char *>(__builtin_assume_aligned(address, Alignment));
+    return view<T, N>({address, generate<N>([&](int k) { return passed.words[k]; }),
+                       generate<N>([&](int k) {
+                           return k == Unit ? int64_t(sizeof(T)) : passed.words[N + k] & mask;
+                       }),
+                       Narrow});
+}
+
+// In braces, these find out a parameter's type without matching an `auto` one.
+struct some_integer {
+    template <integer T> ND_FN operator T() const;
+};
+struct some_float {
+    template <floating T> ND_FN operator T() const;
+};
+
+// A type, as a value.
+template <class T> struct tag { using type = T; };
+
+} // namespace nd::detail
+
+#endif

@@ -1,0 +1,36 @@
+/* What the samples share: checking a result, printing a view, a clock and their kernels' folder. */
+#ifndef SAMPLE_H
+#define SAMPLE_H
+
+#include <ndcuda.h>
+#include <time.h>
+
+/* The Makefile sets this, so that the samples run from any directory. */
+#ifndef SAMPLES
+#define SAMPLES "./"
+#endif
+
+#define EXPECT(condition) expect(condition, #condition, __FILE__, __LINE__)
+
+static inline void expect(bool holds, const char *condition, const char *file, int line) {
+    if (holds) return;
+    fprintf(stderr, "%s:%d: expected %s\n", file, line, condition);
+    exit(EXIT_FAILURE);
+}
+
+static inline void show(const char *title, nd_view view) {
+    char text[4096];
+    ND_CHECK(nd_format(view, text, sizeof text));
+    printf("%s: %s\n\n", title, text);
+}
+
+static inline double seconds(void) {
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* A simulated GPU gives right answers slowly: problems shrink there, and times are not shown. */
+static inline bool simulated(void) { return getenv("CUDASIM"); }
+
+#endif

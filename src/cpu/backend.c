@@ -1,0 +1,66 @@
+#include "core/error.h"
+#include "cpu/cpu.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+static int count(const char **why) {
+    (void)why;
+    return 1;
+}
+
+static void read_model(char *model, size_t capacity) {
+    snprintf(model, capacity, "CPU");
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file) return;
+    char line[256], name[200];
+    for (int i = 0; i < 16 && fgets(line, sizeof line, file); i++)
+        if (sscanf(line, "model name : %199[^\n]", name) == 1)
+            snprintf(model, capacity, "%s", name);
+    fclose(file);
+}
+
+static nd_status describe(int ordinal, nd_device_info *info) {
+    *info = (nd_device_info){.id = "cpu",
+                             .ordinal = ordinal,
+                             .processors = ndi_cpu_threads(),
+                             .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                             .cache_bytes = ndi_max(0, ndi_max(sysconf(_SC_LEVEL2_CACHE_SIZE),
+                                                               sysconf(_SC_LEVEL3_CACHE_SIZE)))};
+    read_model(info->model, sizeof info->model);
+    return ND_OK;
+}
+
+static nd_status load(int ordinal, const char *path, const ndi_text *image, void **module) {
+    (void)ordinal, (void)image;
+    *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return *module ? ND_OK
+                   : ndi_fail(ND_ERR_COMPILE, "cannot load the compiled kernel: %s", dlerror());
+}
+
+static nd_status find(int ordinal, void *module, const char *name, ndi_function *function) {
+    (void)ordinal;
+    function->code = dlsym(module, name);
+    return function->code ? ND_OK : ndi_fail(ND_ERR_COMPILE, "the compiled kernel has no %s", name);
+}
+
+static void unload(int ordinal, void *module) {
+    (void)ordinal;
+    dlclose(module);
+}
+
+const ndi_backend ndi_cpu_backend = {
+    .count = count,
+    .describe = describe,
+    .allocate = ndi_cpu_allocate,
+    .release = ndi_cpu_release,
+    .trim = ndi_cpu_trim,
+    .copy = ndi_cpu_copy,
+    .fill = ndi_cpu_fill,
+    .name_compiler = ndi_cpu_name_compiler,
+    .compile = ndi_cpu_compile,
+    .load = load,
+    .find = find,
+    .unload = unload,
+    .launch = ndi_cpu_launch,
+};

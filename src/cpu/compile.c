@@ -1,0 +1,195 @@
+/* Compiles a kernel to a shared object with the system's C++ compiler. */
+#include "core/error.h"
+#include "cpu/cpu.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define REMEDY "(install g++, or name a C++20 compiler in NDCUDA_CXX)"
+
+static void add_words(ndi_strings *list, const char *words) {
+    for (words += strspn(words, " \t"); *words; words += strspn(words, " \t")) {
+        int length = (int)strcspn(words, " \t");
+        ndi_add_string(list, "%.*s", length, words);
+        words += length;
+    }
+}
+
+static bool is_program(const char *path, struct stat *info) {
+    return stat(path, info) == 0 && S_ISREG(info->st_mode) && access(path, X_OK) == 0;
+}
+
+/* Finds a program as a shell would. `path` holds PATH_MAX bytes. */
+static bool find_program(const char *name, char *path, struct stat *info) {
+    snprintf(path, PATH_MAX, "%s", name);
+    if (strchr(name, '/')) return is_program(path, info);
+    const char *rest = ndi_setting("PATH") ? ndi_setting("PATH") : "/usr/bin:/bin";
+    for (; *rest; rest += *rest == ':') {
+        int length = (int)strcspn(rest, ":");
+        snprintf(path, PATH_MAX, "%.*s/%s", length, rest, name);
+        if (length > 0 && is_program(path, info)) return true;
+        rest += length;
+    }
+    return false;
+}
+
+/* Named features, not -march=native: these words go into the cache key, and a cache directory may
+ * be shared by unlike machines. */
+static const char *target_flags(void) {
+#ifdef __x86_64__
+    bool v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+              __builtin_cpu_supports("bmi2");
+    if (v3 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq"))
+        return "-mavx512vl -mavx512bw -mavx512dq -mfma -mbmi2 -mf16c -mpopcnt";
+    return v3 ? "-mavx2 -mfma -mbmi2 -mf16c -mpopcnt" : "-march=x86-64";
+#else
+    return "-fsigned-char";
+#endif
+}
+
+/* The setting is a program, whose path may hold spaces, or else words such as "ccache g++". */
+static nd_status start_command(ndi_strings *command) {
+    const char *setting =
+        ndi_setting("NDCUDA_CXX") ? ndi_setting("NDCUDA_CXX") : ndi_setting("CXX");
+    if (!setting) setting = "c++";
+    char path[PATH_MAX];
+    struct stat info;
+    if (find_program(setting, path, &info))
+        ndi_add_string(command, "%s", path);
+    else
+        add_words(command, setting);
+    if (command->failed) return ndi_out_of_memory();
+    if (command->count == 0 || !find_program(command->items[0], path, &info))
+        return ndi_fail(ND_ERR_COMPILE,
+                        "CPU kernels need a C++ compiler, and \"%s\" was not found " REMEDY,
+                        setting);
+    add_words(command, target_flags());
+    return command->failed ? ndi_out_of_memory() : ND_OK;
+}
+
+nd_status ndi_cpu_name_compiler(int ordinal, ndi_text *name, ndi_text *fingerprint) {
+    (void)ordinal;
+    ndi_strings command = {0};
+    nd_status status = start_command(&command);
+    for (int i = 0; i < command.count && !status; i++) {
+        char path[PATH_MAX];
+        struct stat info;
+        ndi_print(name, "%s%s", i ? " " : "", command.items[i]);
+        if (command.items[i][0] != '-' && find_program(command.items[i], path, &info))
+            ndi_print(fingerprint, "%s %lld %lld.%ld\n", path, (long long)info.st_size,
+                      (long long)info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
+    }
+    ndi_strings_free(&command);
+    return status;
+}
+
+static const char *path_in(char *path, const char *scratch, const char *name) {
+    snprintf(path, PATH_MAX, "%s/%s", scratch, name);
+    return path;
+}
+
+static nd_status write_input(const char *scratch, const char *folder, const char *name,
+                             const char *text) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s/%s", scratch, folder, name);
+    ndi_make_parents(path);
+    int error = ndi_write_file(path, text, strlen(text));
+    return error ? ndi_fail(ND_ERR_IO, "cannot write %s: %s", path, strerror(error)) : ND_OK;
+}
+
+static void add_options(ndi_strings *command, const ndi_source *source, const char *scratch) {
+    /* Hidden visibility lets the user's function inline into the loop. Nothing reads errno or the
+     * floating-point flags, and saying so lets sqrt and conditionals vectorise. */
+    add_words(command,
+              "-std=c++20 -O3 -fPIC -shared -pipe -w -fvisibility=hidden -fno-exceptions -fno-rtti "
+              "-fno-threadsafe-statics -fno-math-errno -fno-trapping-math -fno-strict-aliasing "
+              "-fno-stack-protector -fopenmp-simd -MD -MT kernel");
+    /* Not -ffast-math: linking with it changes how the whole process treats subnormal numbers. */
+    add_words(command, source->fast_math ? "-DND_FAST_MATH -ffp-contract=fast -fassociative-math "
+                                           "-freciprocal-math -fno-signed-zeros"
+                                         : "-ffp-contract=off");
+    if (source->wrapping) add_words(command, "-fwrapv");
+    ndi_add_string(command, "-I%s/embedded", scratch);
+    for (int i = 0; i < source->include_dirs->count; i++)
+        ndi_add_string(command, "-I%s", source->include_dirs->items[i]);
+    ndi_add_string(command, "-MF%s/includes", scratch);
+    ndi_add_string(command, "-o%s/kernel.so", scratch);
+    ndi_add_string(command, "%s/source/kernel.cpp", scratch);
+    add_words(command, "-nodefaultlibs -Wl,-z,defs,--as-needed -lm -lc -lgcc");
+}
+
+/* Runs the command with no shell, and its output in `log`. */
+static nd_status run(char *const *command, const char *log) {
+    posix_spawn_file_actions_t files;
+    pid_t child = 0;
+    int error = posix_spawn_file_actions_init(&files);
+    if (error) return ndi_out_of_memory();
+    error = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!error)
+        error =
+            posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
+    if (!error) error = posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    if (!error) error = posix_spawnp(&child, command[0], &files, NULL, command, environ);
+    posix_spawn_file_actions_destroy(&files);
+    if (error == ENOMEM) return ndi_out_of_memory();
+    if (error)
+        return ndi_fail(ND_ERR_COMPILE, "cannot run %s: %s " REMEDY, command[0], strerror(error));
+    int result = 0; /* Stays 0 if the program ignores SIGCHLD; the missing output then tells. */
+    while (waitpid(child, &result, 0) < 0 && errno == EINTR) {
+    }
+    return result == 0 ? ND_OK : ndi_fail(ND_ERR_COMPILE, "%s failed", command[0]);
+}
+
+/* Lists the files in a Make rule, "kernel: a.h b\ c.h", that are not in `scratch`. */
+static void parse_includes(char *rule, const char *scratch, ndi_strings *includes) {
+    char *word = rule, *out = rule;
+    for (const char *in = rule + strcspn(rule, " "); *in; in++) {
+        if (in[0] == '\\' && in[1] == '\n') continue;
+        if (*in != ' ' && *in != '\n') {
+            in +=
+                (in[0] == '\\' && in[1] && strchr(" \t#", in[1])) || (in[0] == '$' && in[1] == '$');
+            *out++ = *in;
+        } else if (out > word) {
+            *out++ = '\0';
+            if (!strstr(word, strrchr(scratch, '/'))) ndi_add_string(includes, "%s", word);
+            word = out;
+        }
+    }
+}
+
+static nd_status read_outputs(const char *scratch, ndi_compiled *result) {
+    char path[PATH_MAX];
+    ndi_text rule = {0};
+    int error = ndi_read_file(path_in(path, scratch, "kernel.so"), &result->image);
+    if (!error) error = ndi_read_file(path_in(path, scratch, "includes"), &rule);
+    if (!error) parse_includes(rule.data, scratch, &result->includes);
+    ndi_text_free(&rule);
+    if (error == ENOMEM) return ndi_out_of_memory();
+    return error ? ndi_fail(ND_ERR_COMPILE, "the compiler wrote no %s " REMEDY, path) : ND_OK;
+}
+
+nd_status ndi_cpu_compile(int ordinal, const ndi_source *source, const char *scratch,
+                          ndi_compiled *result) {
+    (void)ordinal;
+    char log[PATH_MAX];
+    ndi_strings command = {0};
+    nd_status status = start_command(&command);
+    for (const ndi_header *header = source->headers; header->name && !status; header++)
+        status = write_input(scratch, "embedded", header->name, header->text);
+    if (!status) status = write_input(scratch, "source", "kernel.cpp", source->text);
+    add_options(&command, source, scratch);
+    if (!status && command.failed) status = ndi_out_of_memory();
+    if (!status) {
+        status = run(command.items, path_in(log, scratch, "log"));
+        (void)ndi_read_file(log, &result->log);
+    }
+    if (!status) status = read_outputs(scratch, result);
+    ndi_strings_free(&command);
+    return status;
+}

@@ -1,0 +1,35 @@
+/* The parts of the CPU back end. runtime/backend.h says what each table entry does. */
+#ifndef NDI_CPU_H
+#define NDI_CPU_H
+
+#include "runtime/backend.h"
+
+/* The threads that large work is shared among: 1 in a forked child, where OpenMP would hang. */
+int ndi_cpu_threads(void);
+
+/* Calls `body` on ranges that cover 0 to `count`, on all threads if the work moves enough `bytes`.
+ */
+typedef void ndi_range_body(const void *context, int64_t begin, int64_t end);
+void ndi_cpu_share(int64_t count, int64_t bytes, ndi_range_body *body, const void *context);
+
+nd_status ndi_cpu_launch(ndi_stream stream, const ndi_launch *launch);
+
+nd_status ndi_cpu_allocate(ndi_stream stream, ndi_block *block);
+void ndi_cpu_release(ndi_stream stream, const ndi_block *block);
+nd_status ndi_cpu_trim(int ordinal);
+
+nd_status ndi_cpu_copy(ndi_stream stream, const ndi_copy_plan *plan);
+nd_status ndi_cpu_fill(ndi_stream stream, const ndi_fill_plan *plan);
+
+/* Copies by blocks, for a plan of short runs whose cross_axis is not -1. */
+void ndi_cpu_transpose(const ndi_copy_plan *plan);
+
+/* Copies `count` runs of `size` bytes, stepping by the given strides. */
+void ndi_cpu_copy_runs(char *to, int64_t to_stride, const char *from, int64_t from_stride,
+                       int64_t count, int64_t size);
+
+nd_status ndi_cpu_name_compiler(int ordinal, ndi_text *name, ndi_text *fingerprint);
+nd_status ndi_cpu_compile(int ordinal, const ndi_source *source, const char *scratch,
+                          ndi_compiled *result);
+
+#endif

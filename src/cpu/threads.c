@@ -1,0 +1,95 @@
+/* Shares ranges of work among OpenMP's threads, when that pays. */
+#include "cpu/cpu.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <time.h>
+
+enum {
+    SHARED_BYTES = 128 * 1024,
+    SHARED_PICOSECONDS = 8 * 1000 * 1000, /* Several times what waking the threads costs. */
+    UNTIMED_SHARED_ITEMS = 256,           /* Decides a kernel's first launch. */
+    UNEVEN_PICOSECONDS = 10 * 1000,       /* An item this dear is not bound by memory. */
+    CHUNKS_PER_THREAD = 16
+};
+
+static bool forked;
+
+static void note_fork(void) { forked = true; }
+
+/* The program may start OpenMP's threads itself, so this cannot wait for the first launch. */
+__attribute__((constructor)) static void watch_for_fork(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+int ndi_cpu_threads(void) { return forked ? 1 : omp_get_max_threads(); }
+
+/* Where part `part` of `parts` starts. Long parts start at multiples of 64, and so on cache lines.
+ */
+static int64_t boundary(int64_t count, int64_t part, int64_t parts) {
+    int64_t start = count / parts * part + ndi_min(part, count % parts);
+    return part < parts && count / parts >= 1024 ? start & ~INT64_C(63) : start;
+}
+
+static void share_evenly(int64_t count, ndi_range_body *body, const void *context) {
+#pragma omp parallel
+    {
+        int64_t part = omp_get_thread_num(), parts = omp_get_num_threads();
+        int64_t begin = boundary(count, part, parts), end = boundary(count, part + 1, parts);
+        if (begin < end) body(context, begin, end);
+    }
+}
+
+static void share_on_demand(int64_t count, ndi_range_body *body, const void *context) {
+    int64_t parts = ndi_min(count, (int64_t)CHUNKS_PER_THREAD * ndi_cpu_threads());
+#pragma omp parallel for schedule(dynamic)
+    for (int64_t part = 0; part < parts; part++)
+        body(context, boundary(count, part, parts), boundary(count, part + 1, parts));
+}
+
+void ndi_cpu_share(int64_t count, int64_t bytes, ndi_range_body *body, const void *context) {
+    if (bytes < SHARED_BYTES || count == 1 || ndi_cpu_threads() == 1)
+        body(context, 0, count);
+    else
+        share_evenly(count, body, context);
+}
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+typedef struct timed_launch {
+    ndi_range_body *body;
+    const ndi_launch *launch;
+} timed_launch;
+
+/* The range that starts at 0 is the sample. Timing the whole launch would count waking threads. */
+static void run_range(const void *context, int64_t begin, int64_t end) {
+    const timed_launch *timed = context;
+    int64_t start = begin == 0 ? nanoseconds() : 0;
+    timed->body(timed->launch->args, begin, end);
+    if (begin == 0)
+        atomic_store_explicit(&timed->launch->function->picoseconds_each,
+                              1 + (nanoseconds() - start) * 1000 / end, memory_order_relaxed);
+}
+
+/* A thousand items may be a microsecond of additions or a second of ray tracing, so the choice of
+ * threads rests on what the function's items cost last time. */
+nd_status ndi_cpu_launch(ndi_stream stream, const ndi_launch *launch) {
+    (void)stream;
+    timed_launch timed = {.launch = launch};
+    memcpy(&timed.body, &launch->function->code, sizeof timed.body);
+    int64_t items = launch->items, each = launch->function->picoseconds_each;
+    bool small =
+        each ? (double)items * (double)each < SHARED_PICOSECONDS : items < UNTIMED_SHARED_ITEMS;
+    if (small || items == 1 || ndi_cpu_threads() == 1)
+        run_range(&timed, 0, items);
+    else if (each >= UNEVEN_PICOSECONDS)
+        share_on_demand(items, run_range, &timed);
+    else
+        share_evenly(items, run_range, &timed);
+    return ND_OK;
+}

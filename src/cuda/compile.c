@@ -1,0 +1,186 @@
+/* Compiles a kernel with NVRTC. The library is loaded at first use: it takes tens of milliseconds,
+ * which a program that only uses the CPU, or only moves data, should not pay. */
+#include "core/error.h"
+#include "cuda/cuda.h"
+#include "cuda/includes.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <nvrtc.h>
+#include <pthread.h>
+#include <unistd.h>
+
+// clang-format off
+#define NVRTC_FUNCTIONS(X)                                                                         \
+    X(Version) X(GetErrorString) X(GetNumSupportedArchs) X(GetSupportedArchs) X(CreateProgram)     \
+    X(CompileProgram) X(GetProgramLogSize) X(GetProgramLog) X(GetCUBINSize) X(GetCUBIN)            \
+    X(GetPTXSize) X(GetPTX) X(DestroyProgram)
+// clang-format on
+
+enum { MAX_ARCHITECTURES = 128 };
+
+static struct {
+#define DECLARE(name) __typeof__(nvrtc##name) *(name);
+    NVRTC_FUNCTIONS(DECLARE)
+    char path[PATH_MAX], problem[PATH_MAX];
+    int major, minor, architectures[MAX_ARCHITECTURES], architecture_count;
+} nvrtc;
+
+static bool look_up(void *library, const char *name, void *function) {
+    void *symbol = dlsym(library, name);
+    memcpy(function, &symbol, sizeof symbol);
+    return symbol;
+}
+
+static void load_nvrtc(void) {
+    char name[32];
+    snprintf(name, sizeof name, "libnvrtc.so.%d", CUDART_VERSION / 1000);
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    bool found = library;
+#define LOOK_UP(name) found = found && look_up(library, "nvrtc" #name, &nvrtc.name);
+    NVRTC_FUNCTIONS(LOOK_UP)
+    Dl_info info;
+    if (!found || !dladdr(dlsym(library, "nvrtcVersion"), &info) ||
+        !realpath(info.dli_fname, nvrtc.path)) {
+        const char *cause = dlerror();
+        snprintf(nvrtc.problem, sizeof nvrtc.problem, "%s", cause ? cause : name);
+        return;
+    }
+    nvrtc.Version(&nvrtc.major, &nvrtc.minor);
+    nvrtc.GetNumSupportedArchs(&nvrtc.architecture_count);
+    if (nvrtc.architecture_count > MAX_ARCHITECTURES ||
+        nvrtc.GetSupportedArchs(nvrtc.architectures))
+        nvrtc.architecture_count = 0;
+}
+
+/* Machine code for the chip if NVRTC knows it, and otherwise PTX for the driver to finish. */
+typedef struct target {
+    char option[32];
+    bool is_ptx;
+} target;
+
+static nd_status choose_target(int ordinal, target *chosen) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_nvrtc);
+    if (*nvrtc.problem)
+        return ndi_fail(
+            ND_ERR_COMPILE,
+            "GPU kernels need NVRTC: %s (put the CUDA Toolkit's lib64 in LD_LIBRARY_PATH)",
+            nvrtc.problem);
+    int major = 0, minor = 0, best = 0;
+    ndi_scope scope = {ordinal, -1,
+                       cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal)};
+    if (!scope.error)
+        scope.error = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal);
+    if (scope.error) return ndi_cuda_leave(&scope, "a query of its properties");
+    int chip = 10 * major + minor;
+    for (int i = 0; i < nvrtc.architecture_count; i++)
+        if (nvrtc.architectures[i] <= chip && nvrtc.architectures[i] > best)
+            best = nvrtc.architectures[i];
+    if (!best)
+        return ndi_fail(ND_ERR_UNSUPPORTED, "cuda:%d (sm_%d) is too old for NVRTC %d.%d", ordinal,
+                        chip, nvrtc.major, nvrtc.minor);
+    chosen->is_ptx = best != chip;
+    snprintf(chosen->option, sizeof chosen->option, "-arch=%s_%d",
+             chosen->is_ptx ? "compute" : "sm", best);
+    return ND_OK;
+}
+
+/* The toolkit's headers, for a kernel that includes them: under CUDA_HOME, else beside NVRTC. */
+static void add_toolkit_directories(ndi_strings *options) {
+    char root[PATH_MAX];
+    const char *home = ndi_setting("CUDA_HOME");
+    if (!home || !realpath(home, root))
+        snprintf(root, sizeof root, "%.*s/..", (int)(strrchr(nvrtc.path, '/') - nvrtc.path),
+                 nvrtc.path);
+    ndi_add_string(options, "-I%s/include", root);
+    ndi_add_string(options, "-I%s/include/cccl", root);
+}
+
+nd_status ndi_cuda_name_compiler(int ordinal, ndi_text *name, ndi_text *fingerprint) {
+    target chosen;
+    nd_status status = choose_target(ordinal, &chosen);
+    if (status) return status;
+    ndi_print(name, "NVRTC %d.%d %s", nvrtc.major, nvrtc.minor, chosen.option);
+    const char *home = ndi_setting("CUDA_HOME");
+    ndi_print(fingerprint, "%s\n%s\n", nvrtc.path,
+              home ? home : ""); /* The file's name has the patch level. */
+    return ND_OK;
+}
+
+static void list_options(const ndi_source *source, const target *chosen, const char *mirror,
+                         ndi_strings *options) {
+    static const char *const fixed[] = {"-std=c++20", "-default-device", "-lineinfo", "-w"};
+    for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++)
+        ndi_add_string(options, "%s", fixed[i]);
+    ndi_add_string(options, "%s", chosen->option);
+    ndi_add_string(options, "%s", source->fast_math ? "-use_fast_math" : "-fmad=false");
+    if (source->fast_math) ndi_add_string(options, "-DND_FAST_MATH");
+    const ndi_strings *directories = source->include_dirs;
+    for (int i = 0; i < directories->count && *mirror; i++)
+        ndi_add_string(options, "-I%s%s", mirror, directories->items[i]);
+    for (int i = 0; i < directories->count; i++)
+        ndi_add_string(options, "-I%s", directories->items[i]);
+    add_toolkit_directories(options);
+}
+
+static void fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+                  nvrtcResult (*get)(nvrtcProgram, char *), ndi_text *text) {
+    ndi_text_free(text);
+    if (get_size(program, &text->size) == NVRTC_SUCCESS) text->data = calloc(text->size + 1, 1);
+    text->capacity = text->size + 1;
+    text->failed = !text->data || get(program, text->data) != NVRTC_SUCCESS;
+}
+
+static nd_status run_nvrtc(const ndi_source *source, const target *chosen, const char *scratch,
+                           const char *mirror, ndi_compiled *result) {
+    enum { MAX_HEADERS = 128 };
+    const char *names[MAX_HEADERS], *texts[MAX_HEADERS];
+    int count = 0;
+    for (; count < MAX_HEADERS && source->headers[count].name; count++) {
+        names[count] = source->headers[count].name;
+        texts[count] = source->headers[count].text;
+    }
+    char name[PATH_MAX]; /* In the empty directory, so that nothing is found beside it. */
+    snprintf(name, sizeof name, "%s/kernel.cu", scratch);
+    ndi_strings options = {0};
+    list_options(source, chosen, mirror, &options);
+    nvrtcProgram program = NULL;
+    nvrtcResult error =
+        options.failed ? NVRTC_ERROR_OUT_OF_MEMORY
+                       : nvrtc.CreateProgram(&program, source->text, name, count, texts, names);
+    if (!error) {
+        error = nvrtc.CompileProgram(program, options.count, (const char *const *)options.items);
+        fetch(program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog, &result->log);
+        if (!error && chosen->is_ptx)
+            fetch(program, nvrtc.GetPTXSize, nvrtc.GetPTX, &result->image);
+        if (!error && !chosen->is_ptx)
+            fetch(program, nvrtc.GetCUBINSize, nvrtc.GetCUBIN, &result->image);
+        nvrtc.DestroyProgram(&program);
+    }
+    ndi_strings_free(&options);
+    if (error == NVRTC_ERROR_OUT_OF_MEMORY || result->log.failed || result->image.failed)
+        return ndi_out_of_memory();
+    if (error && result->log.size > 1) return ND_ERR_COMPILE;
+    return error ? ndi_fail(ND_ERR_COMPILE, "%s", nvrtc.GetErrorString(error)) : ND_OK;
+}
+
+nd_status ndi_cuda_compile(int ordinal, const ndi_source *source, const char *scratch,
+                           ndi_compiled *result) {
+    target chosen;
+    char mirror[PATH_MAX] = "";
+    nd_status status = choose_target(ordinal, &chosen);
+    if (!status && ndi_find_includes(source->text, source->include_dirs, &result->includes)) {
+        snprintf(mirror, sizeof mirror, "%s/mirror", scratch);
+        status = ndi_mirror_includes(&result->includes, mirror);
+    }
+    if (!status) status = run_nvrtc(source, &chosen, scratch, mirror, result);
+    if (status != ND_ERR_COMPILE || !result->log.data) return status;
+    if (*mirror) ndi_unmirror(result->log.data, mirror);
+    result->log.size = strlen(result->log.data);
+    if (strstr(result->log.data, "open source file"))
+        ndi_print(
+            &result->log,
+            "Headers are sought beside the kernel's file, in include_dirs and under CUDA_HOME.\n");
+    return status;
+}

@@ -1,0 +1,203 @@
+/* Chooses and sizes the kernel for a copy or a fill. The kernels are in kernels/copy.cu. */
+#include "cuda/cuda.h"
+
+#include <copy.h>
+
+enum {
+    LONG_RUN = 128, /* Runs this long are whole cache lines wherever they lie. */
+    TILE_ROW = 256, /* The bytes that a tile should cover along each side. */
+    SPLIT_BYTES = 4096
+};
+
+static void add_axis(ndk_axes *axes, int64_t size, int64_t to, int64_t from, bool narrow) {
+    axes->axis[axes->rank].size = ndk_make_divisor(size, narrow);
+    axes->axis[axes->rank].to = to;
+    axes->axis[axes->rank++].from = from;
+}
+
+/* Whether offsets and counts stay clear of 2^31. */
+static bool is_narrow(const ndi_layout *to, const ndi_layout *from) {
+    ndi_span a, b;
+    ndi_span_of(to, &a);
+    ndi_span_of(from, &b);
+    return a.high - a.low < INT32_MAX - 65536 && b.high - b.low < INT32_MAX - 65536;
+}
+
+/* A fill has a `pattern`, and `from` is then `to`. */
+static nd_status run_direct(ndi_stream stream, const ndi_layout *to, const ndi_layout *from,
+                            int word, const void *pattern) {
+    if (to->size == 0) return ND_OK;
+    bool narrow = is_narrow(to, from);
+    ndk_direct job = {
+        .to = to->data, .from = from->data, .words = (uint64_t)(ndi_bytes(to) / word)};
+    if (pattern) memcpy(job.pattern, pattern, sizeof job.pattern);
+    if (to->size > word) add_axis(&job.axes, to->size / word, word, word, narrow);
+    for (int axis = to->rank - 1; axis >= 0; axis--)
+        add_axis(&job.axes, to->dim[axis], to->stride[axis], from->stride[axis], narrow);
+    int64_t blocks =
+        ndi_ceil_div((int64_t)job.words, (int64_t)NDK_COPY_THREADS * NDK_WORDS_IN_FLIGHT);
+    return ndi_cuda_run(stream, ndk_direct_kernel(word, narrow, pattern), blocks, NDK_COPY_THREADS,
+                        (void *[]){&job});
+}
+
+/* One long run with ragged ends: the middle still goes in the widest words that both sides allow.
+ */
+static nd_status run_contiguous(ndi_stream stream, const ndi_layout *to, const ndi_layout *from,
+                                int word, const void *pattern) {
+    int wide = ndi_widest_word((uintptr_t)to->data - (uintptr_t)from->data);
+    if (wide == word || to->size < SPLIT_BYTES) return run_direct(stream, to, from, word, pattern);
+    int64_t head = (int64_t)(-(uintptr_t)to->data % 32), middle = (to->size - head) / wide * wide;
+    const int64_t starts[] = {0, head, head + middle, to->size};
+    nd_status status = ND_OK;
+    for (int i = 0; i < 3 && !status; i++) {
+        ndi_layout a = {.data = to->data + starts[i], .size = starts[i + 1] - starts[i]}, b = a;
+        b.data = from->data + starts[i];
+        status = run_direct(stream, &a, &b, i == 1 ? wide : word, pattern);
+    }
+    return status;
+}
+
+/* The axes that make up one side of the tiled plane. */
+typedef struct side {
+    int axis[ND_MAX_RANK], rank;
+    int64_t count;
+    bool closed;
+} side;
+
+/* Gives a side the next densest axis of `layout`, unless the other side has it. */
+static void grow(side *own, const ndi_layout *layout, unsigned *taken) {
+    unsigned mine = 0;
+    for (int i = 0; i < own->rank; i++) mine |= 1U << own->axis[i];
+    int next = -1;
+    for (int axis = layout->rank - 1; axis >= 0; axis--)
+        if (!(mine >> axis & 1) && layout->stride[axis] != 0 &&
+            (next < 0 || ndi_abs(layout->stride[axis]) < ndi_abs(layout->stride[next])))
+            next = axis;
+    own->closed = next < 0 || *taken >> next & 1;
+    if (own->closed) return;
+    own->axis[own->rank++] = next;
+    own->count *= layout->dim[next];
+    *taken |= 1U << next;
+}
+
+/* Short axes are joined until each side is long enough to fill the memory system's requests. */
+static void choose_sides(const ndi_copy_plan *plan, side *x, side *y, side *planes) {
+    unsigned taken = 0;
+    *x = *y = *planes = (side){.count = 1};
+    while (!x->closed || !y->closed) {
+        bool grow_x = y->closed || (!x->closed && x->count <= y->count);
+        side *own = grow_x ? x : y;
+        own->closed = own->count * plan->to.size >= TILE_ROW;
+        if (!own->closed) grow(own, grow_x ? &plan->to : &plan->from, &taken);
+    }
+    for (int axis = plan->to.rank - 1; axis >= 0; axis--) {
+        if (taken >> axis & 1) continue;
+        planes->axis[planes->rank++] = axis;
+        planes->count *= plan->to.dim[axis];
+    }
+}
+
+static ndk_axes axes_of(const ndi_copy_plan *plan, const side *chosen, bool narrow) {
+    ndk_axes axes = {0};
+    for (int i = 0; i < chosen->rank; i++) {
+        int axis = chosen->axis[i];
+        add_axis(&axes, plan->to.dim[axis], plan->to.stride[axis], plan->from.stride[axis], narrow);
+    }
+    return axes;
+}
+
+static bool suits_squares(const ndi_copy_plan *plan, const side *x, const side *y) {
+    int64_t size = plan->to.size, half = NDK_SQUARE_SIDE(size) / 2;
+    return size == plan->word && x->rank == 1 && y->rank == 1 && x->count >= half &&
+           y->count >= half && plan->to.stride[x->axis[0]] == size &&
+           plan->from.stride[y->axis[0]] == size;
+}
+
+static bool rows_are_vectors(ndi_layout layout, int dense_axis) {
+    layout.size *= layout.dim[dense_axis];
+    ndi_drop_axis(&layout, dense_axis);
+    return ndi_alignment_of(&layout) == 16;
+}
+
+/* A row of the tile in shared memory is padded so that a column falls on different banks. */
+static int64_t pitch_of(int64_t height, int64_t run_words, int word) {
+    int64_t bank_words = ndi_max(1, 4 / word), banks = ndi_ceil_div(height * run_words, bank_words);
+    return height * run_words < 8 ? height * run_words : (banks | 1) * bank_words;
+}
+
+/* As square as the sides allow; a short side lets the other grow. Sides are cut at powers of two.
+ */
+static void size_tile(ndk_tiled *job, int64_t size, int word) {
+    int64_t run_words = size / word, width = 1, height = 1;
+    int64_t x_count = (int64_t)job->x_count, y_count = (int64_t)job->y_count;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (int turn = 0; turn < 2; turn++) {
+            int64_t w = turn ? width : ndi_min(2 * width, x_count),
+                    h = turn ? ndi_min(2 * height, y_count) : height;
+            if (w * h == width * height || w + h > NDK_TILE_EDGES ||
+                w * pitch_of(h, run_words, word) * word > NDK_TILE_BYTES)
+                continue;
+            width = w;
+            height = h;
+            grew = true;
+        }
+    }
+    job->width = (uint32_t)width;
+    job->height = (uint32_t)height;
+    job->pitch = (uint32_t)pitch_of(height, run_words, word);
+    job->run = ndk_make_divisor(run_words, true);
+    job->x_words = ndk_make_divisor(width * run_words, true);
+    job->y_words = ndk_make_divisor(height * run_words, true);
+}
+
+static nd_status run_tiled(ndi_stream stream, const ndi_copy_plan *plan) {
+    side x, y, planes;
+    choose_sides(plan, &x, &y, &planes);
+    bool squares = suits_squares(plan, &x, &y),
+         narrow = !squares && is_narrow(&plan->to, &plan->from);
+    ndk_tiled job = {.to = plan->to.data,
+                     .from = plan->from.data,
+                     .x_count = (uint64_t)x.count,
+                     .y_count = (uint64_t)y.count,
+                     .x = axes_of(plan, &x, narrow),
+                     .y = axes_of(plan, &y, narrow),
+                     .planes = axes_of(plan, &planes, narrow)};
+    const void *kernel = NULL;
+    if (squares) {
+        job.width = job.height = NDK_SQUARE_SIDE(plan->word);
+        kernel = ndk_square_kernel(plan->word, rows_are_vectors(plan->to, x.axis[0]) &&
+                                                   rows_are_vectors(plan->from, y.axis[0]));
+    } else {
+        size_tile(&job, plan->to.size, plan->word);
+        kernel = ndk_tile_kernel(plan->word, narrow);
+    }
+    job.across = ndk_make_divisor(ndi_ceil_div(x.count, job.width), narrow);
+    job.down = ndk_make_divisor(ndi_ceil_div(y.count, job.height), narrow);
+    job.tiles = job.across.value * job.down.value * (uint64_t)planes.count;
+    return ndi_cuda_run(stream, kernel, (int64_t)job.tiles, NDK_COPY_THREADS, (void *[]){&job});
+}
+
+nd_status ndi_cuda_copy(ndi_stream stream, const ndi_copy_plan *plan) {
+    if (plan->to.rank == 0) return run_contiguous(stream, &plan->to, &plan->from, plan->word, NULL);
+    if (plan->cross_axis >= 0 && plan->to.size < LONG_RUN) return run_tiled(stream, plan);
+    return run_direct(stream, &plan->to, &plan->from, plan->word, NULL);
+}
+
+nd_status ndi_cuda_fill(ndi_stream stream, const ndi_fill_plan *plan) {
+    if (plan->to.rank == 0)
+        return run_contiguous(stream, &plan->to, &plan->to, plan->word, plan->pattern);
+    return run_direct(stream, &plan->to, &plan->to, plan->word, plan->pattern);
+}
+
+nd_status ndi_cuda_transfer(ndi_stream stream, void *to, const void *from, int from_ordinal,
+                            int64_t bytes) {
+    ndi_scope scope = ndi_cuda_enter(stream.ordinal);
+    if (!scope.error)
+        scope.error =
+            from_ordinal == stream.ordinal
+                ? cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream.handle)
+                : cudaMemcpyPeerAsync(to, stream.ordinal, from, from_ordinal, (size_t)bytes,
+                                      stream.handle);
+    return ndi_cuda_leave(&scope, "a transfer");
+}

@@ -1,0 +1,91 @@
+/* Device, managed and pinned memory. */
+#include "core/lock.h"
+#include "cuda/cuda.h"
+
+#include <inttypes.h>
+
+/* CUDA's default pool gives its memory back at every wait, so each device has one that keeps it. */
+static struct {
+    bool tried;
+    cudaMemPool_t pool; /* NULL on a device that has no pools. */
+} pools[NDI_MAX_GPUS];
+
+static cudaError_t create_pool(int ordinal, cudaMemPool_t *pool) {
+    int supported = 0;
+    cudaError_t error =
+        cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, ordinal);
+    if (error || !supported) return error;
+    struct cudaMemPoolProps properties = {
+        .allocType = cudaMemAllocationTypePinned,
+        .location = {.type = cudaMemLocationTypeDevice, .id = ordinal}};
+    uint64_t keep = UINT64_MAX;
+    error = cudaMemPoolCreate(pool, &properties);
+    return error ? error : cudaMemPoolSetAttribute(*pool, cudaMemPoolAttrReleaseThreshold, &keep);
+}
+
+static cudaError_t find_pool(int ordinal, bool create, cudaMemPool_t *pool) {
+    cudaError_t error = cudaSuccess;
+    ndi_lock(NDI_LOCK_POOLS);
+    if (create && !pools[ordinal].tried) {
+        error = create_pool(ordinal, &pools[ordinal].pool);
+        pools[ordinal].tried = !error;
+    }
+    *pool = pools[ordinal].pool;
+    ndi_unlock(NDI_LOCK_POOLS);
+    return error;
+}
+
+static cudaError_t obtain(ndi_stream stream, cudaMemPool_t pool, ndi_block *block) {
+    /* An atomic on a small element touches its whole 32-bit word. */
+    size_t bytes = ((size_t)block->bytes + 3) & ~(size_t)3;
+    if (block->memory == ND_MANAGED)
+        return cudaMallocManaged(&block->base, bytes, cudaMemAttachGlobal);
+    if (block->memory == ND_STAGING)
+        return cudaHostAlloc(&block->base, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    return block->pooled ? cudaMallocFromPoolAsync(&block->base, bytes, pool, stream.handle)
+                         : cudaMalloc(&block->base, bytes);
+}
+
+static cudaError_t give_back(ndi_stream stream, const ndi_block *block) {
+    if (block->memory == ND_STAGING) return cudaFreeHost(block->base);
+    return block->pooled ? cudaFreeAsync(block->base, stream.handle) : cudaFree(block->base);
+}
+
+nd_status ndi_cuda_allocate(ndi_stream stream, ndi_block *block) {
+    cudaMemPool_t pool = NULL;
+    ndi_scope scope = ndi_cuda_enter(stream.ordinal);
+    if (!scope.error) scope.error = find_pool(stream.ordinal, block->pooled, &pool);
+    block->pooled &= pool != NULL;
+    if (!scope.error) scope.error = obtain(stream, pool, block);
+    if (scope.error == cudaErrorMemoryAllocation && pool) {
+        /* Frees that are still queued, and what the pool keeps, may be enough. */
+        (void)cudaGetLastError();
+        scope.error = cudaDeviceSynchronize();
+        if (!scope.error) scope.error = cudaMemPoolTrimTo(pool, 0);
+        if (!scope.error) scope.error = obtain(stream, pool, block);
+    }
+    if (!scope.error && block->zeroed) {
+        scope.error = cudaMemsetAsync(block->base, 0, (size_t)block->bytes, stream.handle);
+        if (scope.error) (void)give_back(stream, block);
+    }
+    block->data = block->base;
+    char doing[64] = "";
+    if (scope.error)
+        snprintf(doing, sizeof doing, "an allocation of %" PRId64 " bytes", block->bytes);
+    return ndi_cuda_leave(&scope, doing);
+}
+
+void ndi_cuda_release(ndi_stream stream, const ndi_block *block) {
+    ndi_scope scope = ndi_cuda_enter(stream.ordinal);
+    if (!scope.error) scope.error = give_back(stream, block);
+    ndi_cuda_leave_quietly(&scope);
+}
+
+nd_status ndi_cuda_trim(int ordinal) {
+    cudaMemPool_t pool = NULL;
+    (void)find_pool(ordinal, false, &pool);
+    if (!pool) return ND_OK;
+    ndi_scope scope = ndi_cuda_enter(ordinal);
+    if (!scope.error) scope.error = cudaMemPoolTrimTo(pool, 0);
+    return ndi_cuda_leave(&scope, "the trimming of its pool");
+}

@@ -1,0 +1,150 @@
+/* An entry is two files. KEY.entry is named for everything that goes into a compilation except the
+ * files that it includes. It holds the hash of the image, then each included file's hash and path,
+ * then a hash of all that. HASH.image is the compiled code, named for its own contents. */
+#include "jit/cache.h"
+
+#include "core/error.h"
+#include "jit/headers.h"
+#include "jit/store.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <time.h>
+
+static _Atomic int64_t compiled_count, loaded_count;
+
+static nd_status make_key(const ndi_device *device, const ndi_source *source, ndi_hash *key) {
+    ndi_text facts = {0};
+    nd_status status = device->backend->name_compiler(device->info.ordinal, &facts, &facts);
+    ndi_print(&facts, "\n%s\n%s %d %d\n", device->info.model, nd_version(), source->fast_math,
+              source->wrapping);
+    *key = ndi_hash_bytes(ndi_hash_of_headers(), facts.data, facts.size);
+    for (int i = 0; i < source->include_dirs->count; i++)
+        *key = ndi_hash_text(*key, source->include_dirs->items[i]);
+    *key = ndi_hash_text(*key, source->text);
+    if (!status && facts.failed) status = ndi_out_of_memory();
+    ndi_text_free(&facts);
+    return status;
+}
+
+static ndi_hash hash_of(const void *bytes, size_t size) {
+    return ndi_hash_bytes(NDI_HASH_START, bytes, size);
+}
+
+static ndi_hash stored_hash(const char *bytes) {
+    ndi_hash hash;
+    memcpy(&hash, bytes, sizeof hash);
+    return hash;
+}
+
+static bool hash_file(const char *path, ndi_hash *hash) {
+    ndi_text text = {0};
+    bool read = ndi_read_file(path, &text) == 0;
+    *hash = hash_of(text.data, text.size);
+    ndi_text_free(&text);
+    return read;
+}
+
+static bool is_current(const ndi_text *entry) {
+    if (entry->size < 2 * sizeof(ndi_hash)) return false;
+    const char *end = entry->data + entry->size - sizeof(ndi_hash);
+    if (stored_hash(end) != hash_of(entry->data, (size_t)(end - entry->data))) return false;
+    for (const char *at = entry->data + sizeof(ndi_hash); at < end;) {
+        const char *path = at + sizeof(ndi_hash);
+        ndi_hash now;
+        if (!hash_file(path, &now) || now != stored_hash(at)) return false;
+        at = path + strlen(path) + 1;
+    }
+    return true;
+}
+
+static bool load_cached(const ndi_device *device, const char *directory, ndi_hash key,
+                        void **module) {
+    char path[PATH_MAX];
+    ndi_text entry = {0}, image = {0};
+    bool found = ndi_store_get(directory, key, "entry", &entry, path) && is_current(&entry) &&
+                 ndi_store_get(directory, stored_hash(entry.data), "image", &image, path) &&
+                 hash_of(image.data, image.size) == stored_hash(entry.data) &&
+                 !device->backend->load(device->info.ordinal, path, &image, module);
+    ndi_text_free(&entry);
+    ndi_text_free(&image);
+    return found;
+}
+
+static bool is_later(struct timespec a, struct timespec b) {
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
+/* A file that was saved during the compilation may not be what the compiler read. */
+static void publish_entry(const char *directory, ndi_hash key, ndi_hash image,
+                          const ndi_strings *includes, struct timespec start) {
+    ndi_text entry = {0};
+    bool settled = !includes->failed;
+    ndi_append(&entry, &image, sizeof image);
+    for (int i = 0; i < includes->count && settled; i++) {
+        const char *path = includes->items[i];
+        ndi_hash hash;
+        struct stat info;
+        settled =
+            hash_file(path, &hash) && stat(path, &info) == 0 && !is_later(info.st_ctim, start);
+        ndi_append(&entry, &hash, sizeof hash);
+        ndi_append(&entry, path, strlen(path) + 1);
+    }
+    ndi_hash check = hash_of(entry.data, entry.size);
+    ndi_append(&entry, &check, sizeof check);
+    char path[PATH_MAX];
+    if (settled && !entry.failed) (void)ndi_store_put(directory, key, "entry", &entry, path);
+    ndi_text_free(&entry);
+}
+
+static nd_status compile(const ndi_device *device, const ndi_source *source, const char *directory,
+                         ndi_hash key, void **module, ndi_text *log) {
+    char scratch[PATH_MAX], path[PATH_MAX];
+    nd_status status = ndi_make_temporary_directory(scratch);
+    if (status) return status;
+    struct timespec start;
+    clock_gettime(CLOCK_REALTIME, &start);
+    ndi_compiled result = {0};
+    status = device->backend->compile(device->info.ordinal, source, scratch, &result);
+    if (status) {
+        *log = result.log;
+    } else {
+        compiled_count++;
+        ndi_text_free(&result.log);
+        ndi_hash image = hash_of(result.image.data, result.image.size);
+        bool cached = *directory && ndi_store_put(directory, image, "image", &result.image, path);
+        if (cached) publish_entry(directory, key, image, &result.includes, start);
+        /* Another process may prune the cache at any moment. */
+        if (!cached || device->backend->load(device->info.ordinal, path, &result.image, module))
+            status = ndi_store_put(scratch, image, "image", &result.image, path)
+                         ? device->backend->load(device->info.ordinal, path, &result.image, module)
+                         : ndi_fail(ND_ERR_IO, "cannot write the compiled kernel to %s", scratch);
+        if (*directory) ndi_store_prune(directory);
+    }
+    ndi_text_free(&result.image);
+    ndi_strings_free(&result.includes);
+    ndi_remove_tree(scratch);
+    return status;
+}
+
+nd_status ndi_load_or_compile(const ndi_device *device, const ndi_source *source, void **module,
+                              ndi_text *log) {
+    char directory[PATH_MAX];
+    ndi_hash key = 0;
+    nd_status status = make_key(device, source, &key);
+    if (status) return status;
+    ndi_store_open(directory);
+    if (!*directory || !load_cached(device, directory, key, module))
+        return compile(device, source, directory, key, module, log);
+    loaded_count++;
+    return ND_OK;
+}
+
+nd_status nd_cache_describe(nd_cache_info *info) {
+    ndi_begin(__func__);
+    if (!info) return ndi_fail(ND_ERR_ARGUMENT, "info is NULL");
+    _Static_assert(sizeof info->directory >= PATH_MAX, "room for any path");
+    *info = (nd_cache_info){.compiled = compiled_count, .loaded = loaded_count};
+    ndi_store_open(info->directory);
+    return ND_OK;
+}

@@ -1,0 +1,125 @@
+#include "jit/declare.h"
+
+bool ndi_is_identifier(const char *name) {
+    static const char reserved[] =
+        " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t "
+        "char16_t"
+        " char32_t class co_await co_return co_yield compl concept const const_cast consteval "
+        "constexpr"
+        " constinit continue decltype default delete do double dynamic_cast else enum explicit "
+        "export"
+        " extern false float for friend goto if inline int long mutable namespace new noexcept not"
+        " not_eq nullptr operator or or_eq private protected public register reinterpret_cast "
+        "requires"
+        " return short signed sizeof static static_assert static_cast struct switch template this"
+        " thread_local throw true try typedef typeid typename typeof union unsigned using virtual "
+        "void"
+        " volatile wchar_t while xor xor_eq NULL NAN INFINITY ";
+    static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    char word[128];
+    size_t length = strlen(name);
+    if (length == 0 || length > 100 || strspn(name, letters) != length || *name <= '9')
+        return false;
+    snprintf(word, sizeof word, " %s ", name);
+    return !strstr(reserved, word) && strncmp(name, "__", 2) != 0;
+}
+
+static int position_of(const ndi_structs *structs, const nd_type *type) {
+    for (int i = 0; i < structs->names.count; i++)
+        if (structs->types[i] == type) return i;
+    return -1;
+}
+
+void ndi_add_structs(ndi_structs *structs, const nd_type *type) {
+    while (type->component) type = type->component;
+    if (type->kind != NDI_STRUCT || position_of(structs, type) >= 0) return;
+    for (int i = 0; i < type->member_count; i++) ndi_add_structs(structs, type->members[i].type);
+    int count = structs->names.count;
+    const nd_type **types = realloc(structs->types, (size_t)(count + 1) * sizeof(const nd_type *));
+    structs->names.failed |= !types;
+    if (!types) return;
+    structs->types = types;
+    types[count] = type;
+    const char *name = strncmp(type->name, "struct ", 7) == 0 ? type->name + 7 : type->name;
+    if (ndi_is_identifier(name) && !ndi_has_string(&structs->names, name))
+        ndi_add_string(&structs->names, "%s", name);
+    else
+        ndi_add_string(&structs->names, "nd_struct_%d", count);
+}
+
+void ndi_structs_free(ndi_structs *structs) {
+    free(structs->types);
+    ndi_strings_free(&structs->names);
+}
+
+void ndi_spell(ndi_text *out, const ndi_structs *structs, const nd_type *type) {
+    if (ndi_is_scalar(type)) {
+        ndi_print(out, "%s", type->spelling);
+    } else if (type->kind == NDI_STRUCT) { /* An alias, which no member's name can hide. */
+        ndi_print(out, "nd_type_%d", position_of(structs, type));
+    } else {
+        ndi_print(out, type->kind == NDI_VECTOR ? "nd::vec<" : "nd::mat<");
+        ndi_spell(out, structs, type->component);
+        ndi_print(out, ", %d", type->rows);
+        if (type->kind == NDI_MATRIX) ndi_print(out, ", %d", type->columns);
+        ndi_print(out, ">");
+    }
+}
+
+static void print_member_name(ndi_text *out, const nd_type *type, int i) {
+    if (ndi_is_identifier(type->members[i].name))
+        ndi_print(out, "%s", type->members[i].name);
+    else
+        ndi_print(out, "nd_member_%d", i);
+}
+
+/* Padding is spelled out only where C++ would not put it, so that braces can list the members. */
+static void pad(ndi_text *out, size_t end, size_t next, int64_t alignment) {
+    if (next - end >= (size_t)alignment)
+        ndi_print(out, "    char nd_padding_%zu[%zu];\n", end, next - end);
+}
+
+void ndi_define_structs(ndi_text *out, const ndi_structs *structs) {
+    for (int s = 0; s < structs->names.count; s++) {
+        const nd_type *type = structs->types[s];
+        size_t end = 0;
+        ndi_print(out, "struct %s {\n", structs->names.items[s]);
+        for (int i = 0; i < type->member_count; i++) {
+            const nd_member_info *member = &type->members[i];
+            pad(out, end, member->offset, member->type->alignment);
+            ndi_print(out, "    ");
+            ndi_spell(out, structs, member->type);
+            ndi_print(out, " ");
+            print_member_name(out, type, i);
+            ndi_print(out, ";\n");
+            end = member->offset + member->size;
+        }
+        pad(out, end, (size_t)type->size, type->alignment);
+        ndi_print(out, "};\nusing nd_type_%d = struct %s;\n", s, structs->names.items[s]);
+    }
+}
+
+void ndi_adopt_structs(ndi_text *out, const ndi_structs *structs) {
+    for (int s = 0; s < structs->names.count; s++)
+        ndi_print(out, "using nd_type_%d = %s;\n", s, structs->names.items[s]);
+}
+
+void ndi_assert_layouts(ndi_text *out, const ndi_structs *structs) {
+    for (int s = 0; s < structs->names.count; s++) {
+        const nd_type *type = structs->types[s];
+        const char *name = structs->names.items[s];
+        ndi_print(out,
+                  "static_assert(sizeof(nd_type_%d) == %zu, \"%s has %zu bytes on the host\");\n",
+                  s, (size_t)type->size, name, (size_t)type->size);
+        for (int i = 0; i < type->member_count; i++) {
+            const nd_member_info *member = &type->members[i];
+            if (!ndi_is_identifier(member->name)) continue;
+            ndi_print(
+                out,
+                "static_assert(offsetof(nd_type_%d, %s) == %zu && sizeof(nd_type_%d::%s) == %zu,\n"
+                "              \"%s.%s has offset %zu and %zu bytes on the host\");\n",
+                s, member->name, member->offset, s, member->name, member->size, name, member->name,
+                member->offset, member->size);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+/* Element types as C++: their spellings, and the definitions of structs. */
+#ifndef NDI_DECLARE_H
+#define NDI_DECLARE_H
+
+#include "core/text.h"
+#include "core/type.h"
+
+/* The structs that one source uses, each after those inside it. A zeroed value has none. */
+typedef struct ndi_structs {
+    const nd_type **types;
+    ndi_strings names; /* One for each type; `failed` if memory ran out. */
+} ndi_structs;
+
+/* Adds the structs in `type`. One whose name is no identifier, or is taken, gets another. */
+void ndi_add_structs(ndi_structs *structs, const nd_type *type);
+void ndi_structs_free(ndi_structs *structs);
+
+/* Prints a type whose structs have been added. */
+void ndi_spell(ndi_text *out, const ndi_structs *structs, const nd_type *type);
+
+/* One of these comes before any spelling: the first defines the structs, and the second takes
+ * definitions that the source has given. */
+void ndi_define_structs(ndi_text *out, const ndi_structs *structs);
+void ndi_adopt_structs(ndi_text *out, const ndi_structs *structs);
+
+/* Prints static_asserts that the C++ structs have the host's layout. */
+void ndi_assert_layouts(ndi_text *out, const ndi_structs *structs);
+
+/* Whether a name can stand in C++ as it is. */
+bool ndi_is_identifier(const char *name);
+
+#endif

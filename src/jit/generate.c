@@ -1,0 +1,175 @@
+#include "jit/generate.h"
+
+#include "core/error.h"
+#include "jit/declare.h"
+
+#include <ctype.h>
+
+ndi_symbol ndi_entry_name(const ndi_program *program, bool strips) {
+    ndi_symbol symbol;
+    const char *name =
+        strncmp(program->function, "nd::ops::", 9) == 0 ? program->function + 9 : program->function;
+    snprintf(symbol.text, sizeof symbol.text, "nd_%s_%.80s", strips ? "strips" : "kernel", name);
+    for (char *c = symbol.text; *c; c++)
+        if (!isalnum((unsigned char)*c)) *c = '_';
+    return symbol;
+}
+
+void ndi_describe_call(const ndi_program *program, const ndi_signature *signature, ndi_text *out) {
+    ndi_print(out, "%s(index<%d>", program->function, signature->rank);
+    for (const ndi_slot *slot = signature->slots; slot < signature->slots + signature->count;
+         slot++) {
+        if (slot->kind == NDI_SLOT_VIEW)
+            ndi_print(out, ", view<%s%s, %d>", slot->is_const ? "const " : "", slot->type->name,
+                      slot->value);
+        if (slot->kind == NDI_SLOT_VALUE) ndi_print(out, ", %s", slot->type->name);
+        if (slot->kind == NDI_SLOT_INDEX) ndi_print(out, ", index<%d>", slot->value);
+    }
+    ndi_print(out, ")");
+}
+
+/* Starts numbering lines as those of `path`, which stays text whatever it holds. */
+static void print_line_marker(ndi_text *out, const char *path) {
+    ndi_print(out, "#line 1 \"");
+    for (const char *c = path; *c; c++) {
+        if (*c == '"' || *c == '\\') ndi_append(out, "\\", 1);
+        ndi_append(out, (unsigned char)*c < ' ' ? "?" : c, 1);
+    }
+    ndi_print(out, "\"\n");
+}
+
+/* These follow ndcuda's own headers, so a define such as N or T cannot break those. */
+static void print_defines(ndi_text *out, const ndi_strings *defines) {
+    for (int i = 0; i < defines->count; i++) {
+        const char *define = defines->items[i], *equals = strchr(define, '=');
+        ndi_print(out, "#define %.*s %s\n\n", (int)strcspn(define, "="), define,
+                  equals ? equals + 1 : "1");
+    }
+}
+
+static void print_aliases(ndi_text *out, const ndi_structs *structs,
+                          const ndi_signature *signature) {
+    for (int i = 0; i < signature->count; i++) {
+        const ndi_slot *slot = &signature->slots[i];
+        ndi_print(out, "using nd_t%d = %s", i, slot->is_const ? "const " : "");
+        if (slot->kind == NDI_SLOT_TYPE) ndi_print(out, "nd::detail::tag<");
+        if (slot->type) ndi_spell(out, structs, slot->type);
+        if (slot->kind == NDI_SLOT_TYPE) ndi_print(out, ">");
+        if (slot->kind == NDI_SLOT_INDEX) ndi_print(out, "nd::index<%d>", slot->value);
+        if (slot->kind == NDI_SLOT_CONSTANT) ndi_print(out, "nd::constant<%d>", slot->value);
+        ndi_print(out, ";\n");
+    }
+}
+
+/* Prints the call, with `probe` in place of argument `probed`. */
+static void print_call(ndi_text *out, const ndi_program *program, const ndi_signature *signature,
+                       int probed, const char *probe) {
+    ndi_print(out, "%s(%s", program->function, signature->is_grid ? "" : "nd_i");
+    for (int i = 0; i < signature->count; i++) {
+        if (i > 0 || !signature->is_grid) ndi_print(out, ", ");
+        if (i == probed)
+            ndi_print(out, "{%s{}}", probe);
+        else
+            ndi_print(out, "argument_%d", i + 1);
+    }
+    ndi_print(out, ")");
+}
+
+/* C++ would truncate a float passed for an integer without a word. */
+static void print_float_checks(ndi_text *out, const ndi_program *program,
+                               const ndi_signature *signature) {
+    for (int i = 0; i < signature->count && !program->built_in; i++) {
+        const ndi_slot *slot = &signature->slots[i];
+        if (slot->kind != NDI_SLOT_VALUE || slot->type->kind != NDI_FLOAT) continue;
+        ndi_print(out, "    static_assert(!requires { ");
+        print_call(out, program, signature, i, "nd_integer");
+        ndi_print(out, "; } || requires { ");
+        print_call(out, program, signature, i, "nd_float");
+        ndi_print(out,
+                  "; },\n        \"argument %d is floating, but its parameter is an integer\");\n",
+                  i + 1);
+    }
+}
+
+static void print_caller(ndi_text *out, const ndi_program *program,
+                         const ndi_signature *signature) {
+    ndi_print(out,
+              "template <class nd_integer = nd::detail::some_integer, class nd_float = "
+              "nd::detail::some_float>\n"
+              "ND_FN void nd_call(nd::index<%d> nd_i",
+              signature->rank);
+    for (int i = 0; i < signature->count; i++) {
+        if (signature->slots[i].kind == NDI_SLOT_VIEW)
+            ndi_print(out, ", nd::view<nd_t%d, %d> argument_%d", i, signature->slots[i].value,
+                      i + 1);
+        else
+            ndi_print(out, ", nd_t%d argument_%d", i, i + 1);
+    }
+    ndi_print(out, ") {\n    ");
+    print_call(out, program, signature, -1, NULL);
+    ndi_print(out, ";\n");
+    print_float_checks(out, program, signature);
+    ndi_print(out, "}\n");
+}
+
+static void print_lists(ndi_text *out, const ndi_signature *signature) {
+    ndi_text parameters = {0}, unpacked = {0}, arguments = {0};
+    for (int i = 0, arg = 1; i < signature->count; i++) {
+        const ndi_slot *slot = &signature->slots[i];
+        if (slot->kind == NDI_SLOT_VIEW) {
+            ndi_print(&parameters, ", nd_t%d *%s nd_p%d, const nd::detail::shape<%d> nd_s%d", i,
+                      slot->is_alone ? "__restrict__" : "", i, slot->value, i);
+            ndi_print(&unpacked, ", *(nd_t%d **)nd_args[%d], *(nd::detail::shape<%d> *)nd_args[%d]",
+                      i, arg, slot->value, arg + 1);
+            ndi_print(&arguments, ", nd::detail::bind<%d, %d, ND_NARROW>(nd_p%d, nd_s%d)",
+                      slot->unit_axis, slot->alignment, i, i);
+            arg += 2;
+        } else if (slot->kind == NDI_SLOT_VALUE || slot->kind == NDI_SLOT_INDEX) {
+            ndi_print(&parameters, ", const nd_t%d nd_p%d", i, i);
+            ndi_print(&unpacked, ", *(nd_t%d *)nd_args[%d]", i, arg++);
+            ndi_print(&arguments, ", nd_p%d", i);
+        } else {
+            ndi_print(&arguments, ", nd_t%d{}", i);
+        }
+    }
+    ndi_text *lists[] = {&parameters, &unpacked, &arguments};
+    static const char *const names[] = {"ND_PARAMETERS", "ND_UNPACKED", "ND_ARGUMENTS"};
+    for (int i = 0; i < 3; i++) {
+        ndi_print(out, "#define %s %s\n", names[i], lists[i]->data ? lists[i]->data : "");
+        out->failed |= lists[i]->failed;
+        ndi_text_free(lists[i]);
+    }
+}
+
+nd_status ndi_generate(const ndi_program *program, const ndi_signature *signature, ndi_text *out) {
+    ndi_structs structs = {0};
+    for (const nd_type **type = program->types; type && *type; type++)
+        ndi_add_structs(&structs, *type);
+    for (int i = 0; i < signature->count; i++)
+        if (signature->slots[i].type) ndi_add_structs(&structs, signature->slots[i].type);
+
+    ndi_print(out, "#line 1 \"<ndcuda prelude>\"\n#define ND_JIT 1\n#include \"ndk/entry.cuh\"\n");
+    if (!program->own_structs) {
+        ndi_define_structs(out, &structs);
+        ndi_assert_layouts(out, &structs);
+    }
+    print_defines(out, &program->defines);
+    print_line_marker(out, program->path);
+    ndi_print(out, "%s\n\n#line 1 \"<ndcuda entry point>\"\n", program->source);
+    if (program->own_structs) {
+        ndi_adopt_structs(out, &structs);
+        ndi_assert_layouts(out, &structs);
+    }
+    print_aliases(out, &structs, signature);
+    print_caller(out, program, signature);
+    print_lists(out, signature);
+    ndi_print(out,
+              "#define ND_RANK %d\n#define ND_FAST_AXIS %d\n#define ND_NARROW %s\n"
+              "#define ND_ENTRY %s\n#define ND_STRIPS_ENTRY %s\n#include \"ndk/%s\"\n",
+              signature->rank, signature->fast_axis, signature->narrow ? "true" : "false",
+              ndi_entry_name(program, false).text, ndi_entry_name(program, true).text,
+              signature->is_grid ? "grid.cuh" : "for_each.cuh");
+    out->failed |= structs.names.failed;
+    ndi_structs_free(&structs);
+    return out->failed ? ndi_out_of_memory() : ND_OK;
+}

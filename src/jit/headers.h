@@ -1,0 +1,13 @@
+/* The kernel-side headers, which are built into the library so that nothing is sought at run time.
+ */
+#ifndef NDI_HEADERS_H
+#define NDI_HEADERS_H
+
+#include "core/hash.h"
+#include "runtime/backend.h"
+
+extern const ndi_header ndi_headers[];
+
+ndi_hash ndi_hash_of_headers(void);
+
+#endif

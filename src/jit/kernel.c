@@ -1,0 +1,136 @@
+/* Users' kernels: making and freeing them. */
+#include "core/error.h"
+#include "core/handle.h"
+#include "jit/program.h"
+#include "runtime/deferred.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+
+#define WORD "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+/* A program that owns its strings. */
+typedef struct user_program {
+    ndi_program program;
+    ndi_strings strings;
+} user_program;
+
+static void destroy_program(void *object) {
+    user_program *owned = object;
+    ndi_program *program = &owned->program;
+    ndi_forget_variants(program);
+    ndi_strings_free(&program->defines);
+    ndi_strings_free(&program->include_dirs);
+    ndi_strings_free(&owned->strings);
+    pthread_mutex_destroy(&program->compiling);
+    free(program->types);
+    free(owned);
+}
+
+static nd_status add_include_directory(ndi_program *program, const char *directory) {
+    char absolute[PATH_MAX];
+    if (!realpath(directory, absolute))
+        return ndi_fail(ND_ERR_IO, "cannot use the include directory \"%s\": %s", directory,
+                        strerror(errno));
+    ndi_add_string(&program->include_dirs, "%s", absolute);
+    return ND_OK;
+}
+
+static nd_status take_options(ndi_program *program, const nd_kernel_options *options) {
+    if (options->checked) return ndi_fail(ND_ERR_UNSUPPORTED, "this version has no checked mode");
+    program->own_structs = options->own_structs;
+    program->fast_math = options->fast_math;
+    for (const char *const *define = options->defines; define && *define; define++) {
+        size_t name = strspn(*define, WORD);
+        if (name == 0 || !strchr("=(", (*define)[name]) || strpbrk(*define, "\r\n"))
+            return ndi_fail(ND_ERR_ARGUMENT,
+                            "\"%s\" is not a define (want NAME or NAME=value, on one line)",
+                            *define);
+        ndi_add_string(&program->defines, "%s", *define);
+    }
+    for (const char *const *directory = options->include_dirs; directory && *directory;
+         directory++) {
+        nd_status status = add_include_directory(program, *directory);
+        if (status) return status;
+    }
+    size_t count = 0;
+    while (options->types && options->types[count]) count++;
+    program->types = calloc(count + 1, sizeof(const nd_type *));
+    if (!program->types) return ndi_out_of_memory();
+    for (size_t i = 0; i < count; i++) program->types[i] = options->types[i];
+    return ND_OK;
+}
+
+static nd_status describe(user_program *owned, const char *source, const char *path,
+                          const char *function, const nd_kernel_options *options) {
+    ndi_program *program = &owned->program;
+    if (!function || !*function || function[strspn(function, WORD ":<>,- ")])
+        return ndi_fail(ND_ERR_ARGUMENT, "\"%s\" is not the name of a function",
+                        function ? function : "NULL");
+    ndi_add_string(&owned->strings, "%s", ndi_skip_mark(source));
+    ndi_add_string(&owned->strings, "%s", path ? path : "<source>");
+    ndi_add_string(&owned->strings, "%s", function);
+    if (owned->strings.failed) return ndi_out_of_memory();
+    program->source = owned->strings.items[0];
+    program->path = owned->strings.items[1];
+    program->function = owned->strings.items[2];
+
+    /* Without the word, the source includes nothing, and its cache entry holds in any directory. */
+    bool may_include = strstr(source, "include");
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path ? path : "");
+    nd_status status = may_include ? add_include_directory(program, dirname(folder)) : ND_OK;
+    if (!status && options) status = take_options(program, options);
+    return !status && (program->defines.failed || program->include_dirs.failed)
+               ? ndi_out_of_memory()
+               : status;
+}
+
+static nd_kernel create_kernel(const char *source, const char *path, const char *function,
+                               const nd_kernel_options *options) {
+    user_program *owned = calloc(1, sizeof *owned);
+    if (!owned) return (nd_kernel){.status = ndi_out_of_memory()};
+    pthread_mutex_init(&owned->program.compiling, NULL);
+    nd_kernel kernel = {.status = describe(owned, source, path, function, options)};
+    if (!kernel.status) kernel.status = ndi_handle_create(owned, destroy_program, &kernel.handle_);
+    if (kernel.status) destroy_program(owned);
+    return kernel;
+}
+
+nd_kernel nd_kernel_from_source(const char *source, const char *function,
+                                const nd_kernel_options *options) {
+    ndi_begin(__func__);
+    if (!source) return (nd_kernel){.status = ndi_fail(ND_ERR_ARGUMENT, "the source is NULL")};
+    return create_kernel(source, NULL, function, options);
+}
+
+nd_kernel nd_kernel_from_file(const char *path, const char *function,
+                              const nd_kernel_options *options) {
+    ndi_begin(__func__);
+    if (!path) return (nd_kernel){.status = ndi_fail(ND_ERR_ARGUMENT, "the path is NULL")};
+    ndi_text source = {0};
+    nd_kernel kernel = {0};
+    int error = ndi_read_file(path, &source);
+    if (error == ENOMEM)
+        kernel.status = ndi_out_of_memory();
+    else if (error)
+        kernel.status = ndi_fail(ND_ERR_IO, "cannot read \"%s\": %s", path, strerror(error));
+    else if (strlen(source.data) != source.size)
+        kernel.status = ndi_fail(
+            ND_ERR_IO, "\"%s\" holds zero bytes, as UTF-16 and binary files do (save it as UTF-8)",
+            path);
+    else
+        kernel = create_kernel(source.data, path, function, options);
+    ndi_text_free(&source);
+    return kernel;
+}
+
+nd_status nd_kernel_free(nd_kernel kernel) {
+    if (kernel.status || !kernel.handle_) return ND_OK;
+    ndi_begin(__func__);
+    if (!ndi_handle_retire(kernel.handle_))
+        return ndi_fail(ND_ERR_FREED, "the kernel has been freed already");
+    ndi_run_deferred();
+    return ND_OK;
+}

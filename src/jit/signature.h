@@ -1,0 +1,42 @@
+/* What is known about a launch when its code is generated. Sizes and scalar values are not here. */
+#ifndef NDI_SIGNATURE_H
+#define NDI_SIGNATURE_H
+
+#include "core/type.h"
+#include "runtime/device.h"
+
+enum { NDI_MAX_SLOTS = ND_MAX_ARGS + 9 }; /* Built-in operations add arguments of their own. */
+
+typedef enum ndi_slot_kind {
+    NDI_SLOT_VIEW,
+    NDI_SLOT_VALUE,
+    NDI_SLOT_INDEX,
+    NDI_SLOT_CONSTANT, /* nd::constant<value>, which is not passed at run time. */
+    NDI_SLOT_TYPE      /* nd::detail::tag<type>, likewise. */
+} ndi_slot_kind;
+
+/* Signatures are compared as bytes, so these structs have no padding. */
+typedef struct ndi_slot {
+    const nd_type *type;
+    int16_t value;     /* The rank of a view or index, or a constant. */
+    int16_t unit_axis; /* The axis whose stride is one element, or -1. */
+    uint8_t kind, alignment;
+    bool is_const;
+    bool is_alone; /* It shares no bytes with another view where either is written. */
+} ndi_slot;
+
+typedef struct ndi_signature {
+    const ndi_device *device;
+    int16_t count, rank, fast_axis;
+    bool narrow;  /* Offsets and the number of items fit 32 bits. */
+    bool is_grid; /* Every thread of a GPU grid calls the function, with no index. */
+    ndi_slot slots[NDI_MAX_SLOTS];
+} ndi_signature;
+
+_Static_assert(sizeof(ndi_slot) == 16 && offsetof(ndi_signature, slots) == 16, "no padding");
+
+static inline size_t ndi_signature_bytes(const ndi_signature *signature) {
+    return offsetof(ndi_signature, slots) + (size_t)signature->count * sizeof(ndi_slot);
+}
+
+#endif

@@ -1,0 +1,109 @@
+#include "jit/store.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { DEFAULT_MEGABYTES = 256, HASH_DIGITS = 32 };
+
+static bool is_private(const struct stat *info) {
+    return (info->st_uid == geteuid() || info->st_uid == 0) &&
+           !(info->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+void ndi_store_open(char *path) {
+    char wanted[PATH_MAX] = "";
+    if (ndi_setting("NDCUDA_CACHE_DIR"))
+        snprintf(wanted, sizeof wanted, "%s/", ndi_setting("NDCUDA_CACHE_DIR"));
+    else if (ndi_setting("XDG_CACHE_HOME"))
+        snprintf(wanted, sizeof wanted, "%s/ndcuda/", ndi_setting("XDG_CACHE_HOME"));
+    else if (ndi_setting("HOME"))
+        snprintf(wanted, sizeof wanted, "%s/.cache/ndcuda/", ndi_setting("HOME"));
+    if (*wanted && access(wanted, F_OK) != 0) ndi_make_parents(wanted);
+    struct stat info;
+    if (!realpath(wanted, path) || stat(path, &info) != 0 || !S_ISDIR(info.st_mode) ||
+        !is_private(&info))
+        *path = '\0';
+}
+
+static bool name_file(const char *directory, ndi_hash name, const char *extension, char *path) {
+    return snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 ".%s", directory,
+                    (uint64_t)(name >> 64), (uint64_t)name, extension) < PATH_MAX;
+}
+
+bool ndi_store_get(const char *directory, ndi_hash name, const char *extension, ndi_text *contents,
+                   char *path) {
+    struct stat info;
+    if (!name_file(directory, name, extension, path) || stat(path, &info) != 0 ||
+        !is_private(&info))
+        return false;
+    utimensat(AT_FDCWD, path, NULL, 0);
+    return ndi_read_file(path, contents) == 0;
+}
+
+bool ndi_store_put(const char *directory, ndi_hash name, const char *extension,
+                   const ndi_text *contents, char *path) {
+    char aside[PATH_MAX];
+    int file = name_file(directory, name, "part-XXXXXX", aside) ? mkostemp(aside, O_CLOEXEC) : -1;
+    if (file < 0) return false;
+    close(file);
+    bool put = name_file(directory, name, extension, path) &&
+               ndi_write_file(aside, contents->data, contents->size) == 0 &&
+               rename(aside, path) == 0;
+    if (!put) unlink(aside);
+    return put;
+}
+
+typedef struct stored_file {
+    char name[HASH_DIGITS + 16];
+    int64_t bytes;
+    double used;
+} stored_file;
+
+static bool is_ours(const char *name) {
+    if (strspn(name, "0123456789abcdef") != HASH_DIGITS) return false;
+    const char *extension = name + HASH_DIGITS;
+    return strcmp(extension, ".entry") == 0 || strcmp(extension, ".image") == 0 ||
+           (strncmp(extension, ".part-", 6) == 0 && strlen(extension) == 12);
+}
+
+static int newest_first(const void *a, const void *b) {
+    double x = ((const stored_file *)a)->used, y = ((const stored_file *)b)->used;
+    return (x < y) - (x > y);
+}
+
+static double limit_bytes(void) {
+    const char *setting = ndi_setting("NDCUDA_CACHE_MB");
+    char *end = NULL;
+    double megabytes = setting ? strtod(setting, &end) : -1;
+    return (megabytes >= 0 && !*end ? megabytes : DEFAULT_MEGABYTES) * 1024 * 1024;
+}
+
+void ndi_store_prune(const char *directory) {
+    DIR *listing = opendir(directory);
+    if (!listing) return;
+    ndi_text array = {0};
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
+        struct stat info;
+        if (!is_ours(entry->d_name) || fstatat(dirfd(listing), entry->d_name, &info, 0) != 0)
+            continue;
+        stored_file file = {.bytes = info.st_size,
+                            .used =
+                                (double)info.st_mtim.tv_sec + 1e-9 * (double)info.st_mtim.tv_nsec};
+        memcpy(file.name, entry->d_name, strlen(entry->d_name));
+        ndi_append(&array, &file, sizeof file);
+    }
+    stored_file *files = (void *)array.data;
+    size_t count = array.size / sizeof *files;
+    if (count) qsort(files, count, sizeof *files, newest_first);
+    double room = limit_bytes();
+    for (size_t i = 0; i < count; i++) {
+        room -= (double)files[i].bytes;
+        if (room < 0) unlinkat(dirfd(listing), files[i].name, 0);
+    }
+    ndi_text_free(&array);
+    closedir(listing);
+}

@@ -1,0 +1,23 @@
+/* The cache directory: files named by a hash and an extension, bounded in total size. Several
+ * processes may use it at once. Every `path` holds PATH_MAX bytes. */
+#ifndef NDI_STORE_H
+#define NDI_STORE_H
+
+#include "core/hash.h"
+#include "core/text.h"
+
+/* Finds or makes the directory. Gives "" if there is none, or if other users could write to it. */
+void ndi_store_open(char *path);
+
+/* Reads a file, and marks it as recently used. */
+bool ndi_store_get(const char *directory, ndi_hash name, const char *extension, ndi_text *contents,
+                   char *path);
+
+/* Writes a file aside and renames it, so that no reader sees a part of it. */
+bool ndi_store_put(const char *directory, ndi_hash name, const char *extension,
+                   const ndi_text *contents, char *path);
+
+/* Removes the least recently used of ndcuda's own files until the rest fit NDCUDA_CACHE_MB. */
+void ndi_store_prune(const char *directory);
+
+#endif

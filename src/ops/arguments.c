@@ -1,0 +1,82 @@
+#include "ops/arguments.h"
+
+#include "core/error.h"
+#include "core/handle.h"
+
+enum { MAX_VALUE_BYTES = 16384 }; /* Half of what a GPU kernel's parameters may hold. */
+
+nd_status ndi_first_failure(int count, const nd_arg *args) {
+    for (int i = 0; args && i < count; i++) {
+        if (args[i].kind == ND_ARG_VIEW && args[i].as.view.status) return args[i].as.view.status;
+        if (args[i].kind == ND_ARG_VALUE && !args[i].type) return ndi_check_type(NULL);
+    }
+    return ND_OK;
+}
+
+static nd_status open_argument(ndi_arguments *opened, int i, ndi_use use) {
+    const nd_arg *arg = &opened->args[i];
+    ndi_operand *view = &opened->views[i];
+    view->storage = NULL;
+    switch (arg->kind) {
+    case ND_ARG_VIEW: {
+        nd_status status = ndi_open(&arg->as.view, use, view);
+        if (status) return status;
+        if (!opened->queue) opened->queue = view->queue;
+        return ndi_check_device(opened->queue, view);
+    }
+    case ND_ARG_SCALAR:
+        if (arg->type && ndi_is_scalar(arg->type)) return ND_OK;
+        break;
+    case ND_ARG_VALUE:
+        return arg->as.element ? ND_OK
+                               : ndi_fail(ND_ERR_ARGUMENT,
+                                          "argument %d is an ND_VALUE of a NULL pointer", i + 1);
+    case ND_ARG_INDEX: return ndi_check_rank(arg->as.index.rank);
+    case ND_ARG_EXTENT: return ndi_check_rank(arg->as.extent.rank);
+    }
+    return ndi_fail(ND_ERR_ARGUMENT, "argument %d was not made by ND_ARG or ND_VALUE", i + 1);
+}
+
+nd_status ndi_open_arguments(int count, const nd_arg *args, ndi_use use, ndi_arguments *opened) {
+    opened->count = 0;
+    opened->args = args;
+    opened->queue = NULL;
+    if (count < 0 || count > ND_MAX_ARGS || (count > 0 && !args))
+        return ndi_fail(ND_ERR_ARGUMENT, "there are %d arguments%s (want 0 to %d)", count,
+                        args ? "" : " at NULL", ND_MAX_ARGS);
+    nd_status status = ndi_first_failure(count, args);
+    int64_t value_bytes = 0;
+    for (int i = 0; i < count && !status; i++) {
+        status = open_argument(opened, opened->count++, use);
+        if (args[i].kind == ND_ARG_VALUE) value_bytes += args[i].type->size;
+    }
+    if (!status && value_bytes > MAX_VALUE_BYTES)
+        return ndi_fail(
+            ND_ERR_ARGUMENT,
+            "the ND_VALUE arguments hold %zu bytes (want at most %d; pass a rank-0 array instead)",
+            (size_t)value_bytes, MAX_VALUE_BYTES);
+    return status;
+}
+
+void ndi_close_arguments(ndi_arguments *opened) {
+    for (int i = 0; i < opened->count; i++) ndi_close(&opened->views[i]);
+}
+
+void ndi_pass_argument(ndi_call *call, const ndi_arguments *opened, int i) {
+    const nd_arg *arg = &opened->args[i];
+    switch (arg->kind) {
+    case ND_ARG_VIEW: ndi_pass_view(call, &opened->views[i]); break;
+    case ND_ARG_SCALAR: ndi_pass_value(call, arg->type, arg->as.bytes); break;
+    case ND_ARG_VALUE: ndi_pass_value(call, arg->type, arg->as.element); break;
+    case ND_ARG_INDEX: ndi_pass_index(call, arg->as.index.rank, arg->as.index.at); break;
+    case ND_ARG_EXTENT: ndi_pass_index(call, arg->as.extent.rank, arg->as.extent.dim); break;
+    }
+}
+
+nd_status ndi_acquire_kernel(nd_kernel kernel, ndi_program **program) {
+    if (kernel.status) return kernel.status;
+    if (!kernel.handle_)
+        return ndi_fail(ND_ERR_ARGUMENT, "the kernel is zeroed: it was never given a source");
+    *program = ndi_handle_acquire(kernel.handle_);
+    return *program ? ND_OK : ndi_fail(ND_ERR_FREED, "the kernel has been freed");
+}

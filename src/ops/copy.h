@@ -1,0 +1,29 @@
+/* Copies and fills on open operands, for other operations to build on. */
+#ifndef NDI_COPY_H
+#define NDI_COPY_H
+
+#include "runtime/operand.h"
+
+/* Copies between operands of one extent and element size, wherever they are. */
+nd_status ndi_copy(const ndi_operand *to, const ndi_operand *from);
+
+/* The same on one device and a given queue, for operands that are not empty and do not overlap. */
+nd_status ndi_copy_on(ndi_queue *queue, const ndi_operand *to, const ndi_operand *from);
+
+/* The same between two devices. */
+nd_status ndi_copy_across(const ndi_operand *to, const ndi_operand *from);
+
+/* Opens scratch on `queue` that holds a packed copy of `from`, which is on that queue's device. */
+nd_status ndi_open_copy(ndi_queue *queue, const ndi_operand *from, ndi_operand *copy);
+
+/* Moves packed row-major data from, or to, the host. */
+nd_status ndi_write(const ndi_operand *to, const void *data);
+nd_status ndi_read(const ndi_operand *from, void *data);
+
+/* Stores `element`, which is not inside `to`, everywhere in `to`. */
+nd_status ndi_fill(const ndi_operand *to, const void *element);
+
+/* Opens the two views of an operation. `to` is closed again if `from` cannot be opened. */
+nd_status ndi_open_pair(const nd_view *to, const nd_view *from, ndi_operand *pair);
+
+#endif

@@ -1,0 +1,74 @@
+/* Copies between two devices. Only packed bytes cross, so a side that is not packed is packed, or
+ * unpacked, on its own device, through scratch of bounded size. */
+#include "ops/copy.h"
+
+enum { PIECE_BYTES = 16 << 20 };
+
+static bool on_gpu(const ndi_operand *operand) { return operand->queue->device->info.is_gpu; }
+
+/* A transfer between GPUs takes only device memory. */
+static bool can_cross(const ndi_operand *operand, const ndi_operand *other) {
+    return ndi_is_packed(&operand->layout) &&
+           (!on_gpu(operand) || !on_gpu(other) || operand->storage->block.memory == ND_DEVICE);
+}
+
+/* CUDA has taken pageable memory by the time that a copy to device memory returns. */
+static bool must_wait(const ndi_operand *to, const ndi_operand *from) {
+    if (!on_gpu(to)) return true;
+    if (on_gpu(from)) return false;
+    int ordinal = 0;
+    nd_memory memory = ND_HOST;
+    return to->storage->block.memory != ND_DEVICE ||
+           to->queue->backend->identify(from->layout.data, &ordinal, &memory);
+}
+
+static nd_status cross(const ndi_operand *to, const ndi_operand *from) {
+    ndi_queue *queue = on_gpu(to) ? to->queue : from->queue;
+    int from_ordinal = (on_gpu(from) ? from->queue : queue)->stream.ordinal;
+    const ndi_operand used[] = {ndi_writing(to), ndi_reading(from)};
+    nd_status status = ndi_before(queue, 2, used);
+    if (!status)
+        status = queue->backend->transfer(queue->stream, to->layout.data, from->layout.data,
+                                          from_ordinal, ndi_bytes(&to->layout));
+    ndi_after(queue, 2, used);
+    return !status && must_wait(to, from) ? ndi_finish(queue) : status;
+}
+
+/* The start of `scratch`, shaped like `piece`; or the piece itself, if there is no scratch. */
+static ndi_operand packed_side(const ndi_operand *scratch, const ndi_operand *piece) {
+    if (!scratch->storage) return *piece;
+    ndi_layout layout =
+        ndi_packed(scratch->layout.data, piece->layout.size, piece->layout.rank, piece->layout.dim);
+    return ndi_borrow(scratch, &layout, true);
+}
+
+nd_status ndi_copy_across(const ndi_operand *to, const ndi_operand *from) {
+    /* Data crosses in the host's order, which leaves any transposing to the GPU. */
+    bool host_is_source = !on_gpu(from);
+    ndi_layout pair[2] = {host_is_source ? from->layout : to->layout,
+                          host_is_source ? to->layout : from->layout};
+    ndi_sort_axes(2, pair);
+    ndi_merge_axes(2, pair);
+    ndi_operand target = ndi_borrow(to, &pair[host_is_source], true),
+                source = ndi_borrow(from, &pair[!host_is_source], false);
+    bool packs = !can_cross(&source, &target), unpacks = !can_cross(&target, &source);
+    if (!packs && !unpacks) return cross(&target, &source);
+
+    int64_t count = ndi_count(pair), limit = ndi_min(count, ndi_max(1, PIECE_BYTES / pair->size));
+    ndi_operand outgoing = {0}, incoming = {0};
+    nd_status status =
+        packs ? ndi_open_scratch(from->queue, from->type, 1, &limit, &outgoing) : ND_OK;
+    if (!status && unpacks) status = ndi_open_scratch(to->queue, to->type, 1, &limit, &incoming);
+    for (int64_t first = 0; first < count && !status; first += ndi_count(&source.layout)) {
+        target.layout = ndi_piece(&pair[host_is_source], first, limit);
+        source.layout = ndi_piece(&pair[!host_is_source], first, limit);
+        ndi_operand sent = packed_side(&outgoing, &source),
+                    received = packed_side(&incoming, &target);
+        if (packs) status = ndi_copy_on(from->queue, &sent, &source);
+        if (!status) status = cross(&received, &sent);
+        if (!status && unpacks) status = ndi_copy_on(to->queue, &target, &received);
+    }
+    ndi_close(&outgoing);
+    ndi_close(&incoming);
+    return status;
+}

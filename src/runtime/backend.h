@@ -1,0 +1,108 @@
+/* The table that each kind of device implements. Everything above it is the same on all devices. */
+#ifndef NDI_BACKEND_H
+#define NDI_BACKEND_H
+
+#include "core/plan.h"
+#include "core/text.h"
+
+enum { NDI_MAX_GPUS = 64 };
+
+/* A back end's side of a queue. */
+typedef struct ndi_stream {
+    int ordinal;
+    void *handle;
+} ndi_stream;
+
+typedef struct ndi_block {
+    nd_memory memory; /* The first four are set by the caller of `allocate`. */
+    bool pooled, zeroed;
+    int64_t bytes;
+    char *data;
+    void *base; /* For the back end's own use. */
+} ndi_block;
+
+typedef struct ndi_header {
+    const char *name, *text;
+} ndi_header;
+
+/* A whole translation unit, and how to compile it. */
+typedef struct ndi_source {
+    const char *text;
+    const ndi_header *headers; /* Found before any file. Ends with a NULL name. */
+    const ndi_strings *include_dirs;
+    bool fast_math;
+    bool wrapping; /* Signed overflow must wrap. */
+} ndi_source;
+
+typedef struct ndi_compiled {
+    ndi_text image, log;
+    ndi_strings includes; /* The files that it depends on; `failed` if that is not known. */
+} ndi_compiled;
+
+/* A loaded entry point. */
+typedef struct ndi_function {
+    void *code;
+    int registers, max_threads;       /* On a GPU. */
+    _Atomic int64_t picoseconds_each; /* On the CPU: what an item last cost, or 0. */
+} ndi_function;
+
+/* A GPU runs a kernel on `blocks` of `threads`. The CPU calls `code(args, begin, end)` on ranges
+ * that together cover `items`. Either way `args` points at each argument in turn. */
+typedef struct ndi_launch {
+    ndi_function *function;
+    void **args;
+    int64_t items;
+    int64_t
+        blocks; /* Cut to what a grid can hold, so a kernel that may need more walks it in steps. */
+    unsigned threads;
+} ndi_launch;
+
+typedef struct ndi_backend {
+    /* The number of devices. If there are none, `why` says why. */
+    int (*count)(const char **why);
+    nd_status (*describe)(int ordinal, nd_device_info *info);
+
+    /* Whether `pointer` is this back end's memory, and if so where. NULL on the CPU. */
+    bool (*identify)(const void *pointer, int *ordinal, nd_memory *memory);
+
+    /* Streams and events. All NULL on a device that finishes its work before returning. */
+    nd_status (*create_stream)(ndi_stream *stream, bool is_default);
+    void (*destroy_stream)(ndi_stream stream);
+    nd_status (*finish)(ndi_stream stream);
+    nd_status (*record)(ndi_stream stream, void **event); /* Makes the event if it is NULL. */
+    nd_status (*follow)(ndi_stream stream, void *event);
+    bool (*has_happened)(int ordinal, void *event);
+    void (*destroy_event)(int ordinal, void *event);
+
+    /* Both are ordered on `stream`. A block that is not pooled must be idle when released. */
+    nd_status (*allocate)(ndi_stream stream, ndi_block *block);
+    void (*release)(ndi_stream stream, const ndi_block *block);
+    nd_status (*trim)(int ordinal);
+
+    /* Source and destination never overlap. */
+    nd_status (*copy)(ndi_stream stream, const ndi_copy_plan *plan);
+    nd_status (*fill)(ndi_stream stream, const ndi_fill_plan *plan);
+
+    /* Moves packed bytes by the copy engine, where one side may be any host memory, or memory of
+     * the GPU `from_ordinal`. Pageable host memory has been read by the time this returns. */
+    nd_status (*transfer)(ndi_stream stream, void *to, const void *from, int from_ordinal,
+                          int64_t bytes);
+
+    /* Names the compiler and its target, so that the text changes whenever the output might. */
+    nd_status (*name_compiler)(int ordinal, ndi_text *name, ndi_text *fingerprint);
+
+    /* `scratch` is an empty private directory. If the log tells why it failed, no message is set.
+     */
+    nd_status (*compile)(int ordinal, const ndi_source *source, const char *scratch,
+                         ndi_compiled *result);
+
+    /* The file at `path` holds `image`, and no other contents ever have that path. */
+    nd_status (*load)(int ordinal, const char *path, const ndi_text *image, void **module);
+    nd_status (*find)(int ordinal, void *module, const char *name, ndi_function *function);
+    void (*unload)(int ordinal, void *module);
+    nd_status (*launch)(ndi_stream stream, const ndi_launch *launch);
+} ndi_backend;
+
+extern const ndi_backend ndi_cpu_backend, ndi_cuda_backend;
+
+#endif

@@ -1,0 +1,105 @@
+#include "runtime/deferred.h"
+
+#include "core/error.h"
+#include "core/lock.h"
+
+typedef struct marker {
+    ndi_ticket ticket;
+    void *event; /* Recorded after the ticket's work. */
+} marker;
+
+typedef struct deferred {
+    struct deferred *next;
+    void (*action)(void *);
+    void *context;
+    int count;
+    marker markers[];
+} deferred;
+
+static deferred *_Atomic waiting;
+
+static void run(void (*action)(void *), void *context) {
+    const char *call = ndi_current_call(); /* The action may call the library. */
+    action(context);
+    ndi_begin(call);
+}
+
+static void add_marker(deferred *item, ndi_ticket ticket) {
+    void *event = NULL;
+    ndi_queue *queue = ticket.queue;
+    pthread_mutex_lock(&queue->mutex);
+    bool marked =
+        item && !ndi_is_finished(ticket) && !queue->backend->record(queue->stream, &event);
+    pthread_mutex_unlock(&queue->mutex);
+    if (marked) {
+        item->markers[item->count++] = (marker){ticket, event};
+        return;
+    }
+    if (event) queue->backend->destroy_event(queue->stream.ordinal, event);
+    (void)ndi_follow(NULL, ticket); /* If this fails, the device runs nothing any more. */
+}
+
+static deferred *start(int most_markers) {
+    deferred *item = malloc(sizeof *item + (size_t)most_markers * sizeof(marker));
+    if (item) item->count = 0;
+    return item;
+}
+
+static void submit(deferred *item, void (*action)(void *), void *context) {
+    if (!item || item->count == 0) {
+        free(item);
+        run(action, context);
+        return;
+    }
+    item->action = action;
+    item->context = context;
+    ndi_lock(NDI_LOCK_DEFERRED);
+    item->next = waiting;
+    waiting = item;
+    ndi_unlock(NDI_LOCK_DEFERRED);
+}
+
+void ndi_defer(int count, const ndi_ticket *tickets, void (*action)(void *), void *context) {
+    deferred *item = start(count);
+    for (int i = 0; i < count; i++) add_marker(item, tickets[i]);
+    submit(item, action, context);
+}
+
+void ndi_defer_on_device(const ndi_device *device, void (*action)(void *), void *context) {
+    ndi_queue *newest = ndi_next_queue(NULL);
+    deferred *item = start(newest ? newest->index + 1 : 0);
+    for (ndi_queue *queue = newest; queue; queue = ndi_next_queue(queue))
+        if (queue->device == device) add_marker(item, (ndi_ticket){queue, queue->issued});
+    submit(item, action, context);
+}
+
+static bool is_due(deferred *item) {
+    for (; item->count > 0; item->count--) {
+        const marker *last = &item->markers[item->count - 1];
+        const ndi_queue *queue = last->ticket.queue;
+        if (!ndi_is_finished(last->ticket) &&
+            !queue->backend->has_happened(queue->stream.ordinal, last->event))
+            return false;
+        queue->backend->destroy_event(queue->stream.ordinal, last->event);
+    }
+    return true;
+}
+
+void ndi_run_deferred(void) {
+    if (!waiting) return;
+    deferred *due = NULL, *kept = NULL, *next = NULL;
+    ndi_lock(NDI_LOCK_DEFERRED);
+    for (deferred *item = waiting; item; item = next) {
+        deferred **list = is_due(item) ? &due : &kept;
+        next = item->next;
+        item->next = *list;
+        *list = item;
+    }
+    waiting = kept;
+    ndi_unlock(NDI_LOCK_DEFERRED);
+    for (; due; due = next) {
+        next = due->next;
+        run(due->action, due->context);
+        free(due);
+    }
+}

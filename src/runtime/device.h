@@ -1,0 +1,19 @@
+/* The devices of this process, found when first asked for. */
+#ifndef NDI_DEVICE_H
+#define NDI_DEVICE_H
+
+#include "runtime/backend.h"
+
+typedef struct ndi_device {
+    const ndi_backend *backend;
+    nd_device_info info;
+    struct ndi_queue *_Atomic default_queue; /* NULL until it is first used. */
+} ndi_device;
+
+/* `name` is as for nd_device_describe. */
+nd_status ndi_find_device(const char *name, ndi_device **device);
+
+/* The device and kind of memory that a pointer belongs to. */
+nd_status ndi_identify(const void *pointer, ndi_device **device, nd_memory *memory);
+
+#endif

@@ -1,0 +1,51 @@
+/* A view that is in use by an operation: checked, and keeping its storage and queue alive.
+ *
+ * An operation opens its views, brackets each piece of work that it enqueues with ndi_before and
+ * ndi_after, and closes them. */
+#ifndef NDI_OPERAND_H
+#define NDI_OPERAND_H
+
+#include "runtime/storage.h"
+
+typedef struct ndi_operand {
+    ndi_layout layout;
+    const nd_type *type;
+    ndi_storage *storage; /* NULL for the caller's own host buffer, and when closed. */
+    ndi_queue *queue;
+    bool writes;
+} ndi_operand;
+
+typedef enum ndi_use { NDI_READ, NDI_WRITE, NDI_WRITE_UNLESS_CONST } ndi_use;
+
+/* An operand is left closed on failure. Closing a closed or zeroed one does nothing. */
+nd_status ndi_open(const nd_view *view, ndi_use use, ndi_operand *operand);
+void ndi_close(ndi_operand *operand);
+
+/* Opens an uninitialised packed array from the queue's pool. Closing it frees it. */
+nd_status ndi_open_scratch(ndi_queue *queue, const nd_type *type, int rank, const int64_t *dim,
+                           ndi_operand *operand);
+
+/* Another use of part of an open operand. The result is not closed. */
+static inline ndi_operand ndi_borrow(const ndi_operand *operand, const ndi_layout *layout,
+                                     bool writes) {
+    return (ndi_operand){*layout, operand->type, operand->storage, operand->queue, writes};
+}
+
+static inline ndi_operand ndi_reading(const ndi_operand *operand) {
+    return ndi_borrow(operand, &operand->layout, false);
+}
+
+static inline ndi_operand ndi_writing(const ndi_operand *operand) {
+    return ndi_borrow(operand, &operand->layout, true);
+}
+
+/* Fails unless the operand is on the queue's device. */
+nd_status ndi_check_device(const ndi_queue *queue, const ndi_operand *operand);
+
+/* Orders `queue` after the work elsewhere that conflicts with the operands. */
+nd_status ndi_before(ndi_queue *queue, int count, const ndi_operand *operands);
+
+/* Notes that work on the operands has just been put on `queue`. */
+void ndi_after(ndi_queue *queue, int count, const ndi_operand *operands);
+
+#endif

@@ -1,0 +1,87 @@
+/* What a view can tell about its storage, and the raw pointers into it. */
+#include "core/error.h"
+#include "runtime/operand.h"
+
+nd_array nd_owner(nd_view view) {
+    ndi_begin(__func__);
+    view.queue_ = 0;
+    ndi_operand operand;
+    nd_status status = ndi_open(&view, NDI_READ, &operand);
+    if (status) return ndi_failed_view(status);
+    nd_array owner = operand.storage->owner;
+    owner.flags_ |= view.flags_ & NDI_CONST;
+    ndi_close(&operand);
+    return owner;
+}
+
+nd_queue nd_queue_of(nd_view view) {
+    ndi_begin(__func__);
+    ndi_operand operand;
+    nd_status status = ndi_open(&view, NDI_READ, &operand);
+    nd_queue queue = {.status = status, .handle_ = status ? 0 : operand.queue->handle};
+    ndi_close(&operand);
+    return queue;
+}
+
+const char *nd_device_of(nd_view view) {
+    ndi_begin(__func__);
+    ndi_operand operand;
+    const char *id = ndi_open(&view, NDI_READ, &operand) ? NULL : operand.queue->device->info.id;
+    ndi_close(&operand);
+    return id;
+}
+
+nd_memory nd_memory_of(nd_view view) {
+    ndi_begin(__func__);
+    ndi_operand operand;
+    nd_memory memory =
+        ndi_open(&view, NDI_READ, &operand) ? ND_DEVICE : operand.storage->block.memory;
+    ndi_close(&operand);
+    return memory;
+}
+
+nd_view nd_on(nd_view view, nd_queue queue) {
+    ndi_begin(__func__);
+    view.queue_ = 0;
+    if (!view.status && queue.status) return ndi_failed_view(queue.status);
+    ndi_operand operand;
+    ndi_queue *target = NULL;
+    nd_status status = ndi_open(&view, NDI_READ, &operand);
+    if (status) return ndi_failed_view(status);
+    ndi_device *device = operand.storage->device;
+    status = queue.handle_ ? ndi_acquire_queue(queue, &target) : ndi_default_queue(device, &target);
+    if (!status && target->device != device)
+        status = ndi_fail(ND_ERR_DEVICE,
+                          "the view is on %s and the queue on %s (only nd_copy crosses devices)",
+                          device->info.id, target->device->info.id);
+    if (!status) view.queue_ = target->handle;
+    view.flags_ &= NDI_CONST;
+    ndi_release_queue(target);
+    ndi_close(&operand);
+    return status ? ndi_failed_view(status) : view;
+}
+
+void *nd_data(nd_view view) {
+    ndi_begin(__func__);
+    ndi_operand operand;
+    if (ndi_open(&view, NDI_READ, &operand)) return NULL;
+    operand.writes = operand.storage->exposed = true;
+    nd_status status = ndi_before(operand.queue, 1, &operand);
+    if (!status) ndi_after(operand.queue, 1, &operand);
+    ndi_close(&operand);
+    return status ? NULL : view.data_;
+}
+
+void *nd_host_data(nd_view view) {
+    ndi_begin(__func__);
+    ndi_operand operand;
+    nd_status status = ndi_open(&view, NDI_WRITE_UNLESS_CONST, &operand);
+    if (status) return NULL;
+    if (operand.storage->block.memory == ND_DEVICE)
+        status = ndi_fail(ND_ERR_ACCESS, "the host cannot touch ND_DEVICE memory (use nd_read, or "
+                                         "allocate ND_MANAGED, ND_STAGING or ND_HOST)");
+    if (!status) status = ndi_before(NULL, 1, &operand);
+    if (!status && operand.storage->exposed) status = ndi_finish(operand.queue);
+    ndi_close(&operand);
+    return status ? NULL : view.data_;
+}

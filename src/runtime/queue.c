@@ -1,0 +1,230 @@
+#include "runtime/queue.h"
+
+#include "core/error.h"
+#include "core/handle.h"
+#include "core/lock.h"
+#include "runtime/deferred.h"
+
+#include <stdatomic.h>
+
+static ndi_queue *_Atomic all_queues;
+
+ndi_queue *ndi_next_queue(const ndi_queue *queue) { return queue ? queue->next : all_queues; }
+
+/* Finds a spare struct of the same device, or makes one. */
+static ndi_queue *take_struct(ndi_device *device) {
+    ndi_lock(NDI_LOCK_QUEUES);
+    ndi_queue *queue = all_queues;
+    while (queue && (queue->state != NDI_SPARE || queue->device != device)) queue = queue->next;
+    if (!queue) {
+        queue = calloc(1, sizeof *queue);
+        if (queue) {
+            pthread_mutex_init(&queue->mutex, NULL);
+            queue->device = device;
+            queue->backend = device->backend;
+            queue->stream.ordinal = device->info.ordinal;
+            queue->next = all_queues;
+            queue->index = queue->next ? queue->next->index + 1 : 0;
+            all_queues = queue;
+        }
+    }
+    if (queue) queue->state = NDI_CHANGING;
+    ndi_unlock(NDI_LOCK_QUEUES);
+    return queue;
+}
+
+static void set_state(ndi_queue *queue, bool open) {
+    ndi_lock(NDI_LOCK_QUEUES);
+    queue->state = open ? NDI_OPEN : NDI_SPARE;
+    ndi_unlock(NDI_LOCK_QUEUES);
+}
+
+static void destroy_queue(void *object) {
+    ndi_queue *queue = object;
+    if (queue->stream.handle) {
+        pthread_mutex_lock(&queue->mutex);
+        queue->backend->destroy_stream(queue->stream);
+        if (queue->event) queue->backend->destroy_event(queue->stream.ordinal, queue->event);
+        queue->stream.handle = queue->event = NULL;
+        queue->finished = queue->issued;
+        memset(queue->followed, 0, sizeof queue->followed);
+        pthread_mutex_unlock(&queue->mutex);
+    }
+    set_state(queue, false);
+}
+
+static nd_status create_queue(ndi_device *device, bool is_default, ndi_queue **result) {
+    ndi_queue *queue = take_struct(device);
+    if (!queue) return ndi_out_of_memory();
+    queue->is_default = is_default;
+    nd_status status = ND_OK;
+    if (ndi_is_asynchronous(queue))
+        status = queue->backend->create_stream(&queue->stream, is_default);
+    if (!status) status = ndi_handle_create(queue, destroy_queue, &queue->handle);
+    if (status) {
+        destroy_queue(queue);
+        return status;
+    }
+    set_state(queue, true);
+    *result = queue;
+    return ND_OK;
+}
+
+nd_status ndi_default_queue(ndi_device *device, ndi_queue **queue) {
+    *queue = device->default_queue;
+    if (*queue) return ND_OK;
+    ndi_lock(NDI_LOCK_DEVICES);
+    *queue = device->default_queue;
+    nd_status status = *queue ? ND_OK : create_queue(device, true, queue);
+    if (!status) device->default_queue = *queue;
+    ndi_unlock(NDI_LOCK_DEVICES);
+    return status;
+}
+
+static nd_status named_default_queue(const char *name, ndi_queue **queue) {
+    ndi_device *device = NULL;
+    nd_status status = ndi_find_device(name, &device);
+    return status ? status : ndi_default_queue(device, queue);
+}
+
+nd_status ndi_host_queue(ndi_queue **queue) { return named_default_queue("cpu", queue); }
+
+nd_status ndi_acquire_queue(nd_queue value, ndi_queue **queue) {
+    if (value.status) return value.status;
+    if (!value.handle_) return named_default_queue(NULL, queue);
+    *queue = ndi_handle_acquire(value.handle_);
+    if (!*queue) return ndi_fail(ND_ERR_FREED, "the queue has been freed");
+    if ((*queue)->is_default) ndi_handle_release(value.handle_);
+    return ND_OK;
+}
+
+void ndi_release_queue(ndi_queue *queue) {
+    if (queue && !queue->is_default) ndi_handle_release(queue->handle);
+}
+
+nd_status ndi_finish(ndi_queue *queue) {
+    if (!ndi_is_asynchronous(queue)) return ND_OK;
+    uint64_t issued = queue->issued;
+    nd_status status = queue->backend->finish(queue->stream);
+    uint64_t finished = queue->finished;
+    while (!status && finished < issued &&
+           !atomic_compare_exchange_weak(&queue->finished, &finished, issued)) {
+    }
+    return status;
+}
+
+/* Waits for a queue that the caller has not acquired, and that may be freed meanwhile. */
+static nd_status finish_any(ndi_queue *queue) {
+    ndi_lock(NDI_LOCK_QUEUES);
+    uint64_t handle = queue->state == NDI_OPEN ? queue->handle : 0;
+    ndi_unlock(NDI_LOCK_QUEUES);
+    if (ndi_handle_acquire(handle)) {
+        nd_status status = ndi_finish(queue);
+        ndi_handle_release(handle);
+        return status;
+    }
+    pthread_mutex_lock(&queue->mutex);
+    nd_status status = queue->finished < queue->issued ? ndi_finish(queue) : ND_OK;
+    pthread_mutex_unlock(&queue->mutex);
+    return status;
+}
+
+bool ndi_has_followed(ndi_queue *queue, ndi_ticket ticket) {
+    if (queue == ticket.queue || ndi_is_finished(ticket)) return true;
+    if (!queue) return false;
+    pthread_mutex_lock(&queue->mutex);
+    ndi_ticket known = queue->followed[ticket.queue->index % NDI_FOLLOWED];
+    pthread_mutex_unlock(&queue->mutex);
+    return known.queue == ticket.queue && known.number >= ticket.number;
+}
+
+nd_status ndi_follow(ndi_queue *queue, ndi_ticket ticket) {
+    if (ndi_has_followed(queue, ticket)) return ND_OK;
+    ndi_queue *leader = ticket.queue;
+    if (!queue || !ndi_is_asynchronous(queue)) return finish_any(leader);
+
+    nd_status status = ND_OK;
+    pthread_mutex_lock(&leader->mutex);
+    ndi_ticket latest = {leader, leader->issued}; /* The event covers all of these. */
+    if (!ndi_is_finished(latest)) {
+        status = leader->backend->record(leader->stream, &leader->event);
+        if (!status) status = queue->backend->follow(queue->stream, leader->event);
+    }
+    pthread_mutex_unlock(&leader->mutex);
+    if (status) return status;
+
+    pthread_mutex_lock(&queue->mutex);
+    queue->followed[leader->index % NDI_FOLLOWED] = latest;
+    pthread_mutex_unlock(&queue->mutex);
+    return ND_OK;
+}
+
+nd_queue nd_queue_create(const char *device) {
+    ndi_begin(__func__);
+    ndi_device *found = NULL;
+    ndi_queue *queue = NULL;
+    nd_status status = ndi_find_device(device, &found);
+    if (!status) status = create_queue(found, false, &queue);
+    return (nd_queue){.status = status, .handle_ = status ? 0 : queue->handle};
+}
+
+nd_queue nd_default_queue(const char *device) {
+    ndi_begin(__func__);
+    ndi_queue *queue = NULL;
+    nd_status status = named_default_queue(device, &queue);
+    return (nd_queue){.status = status, .handle_ = status ? 0 : queue->handle};
+}
+
+const char *nd_queue_device(nd_queue queue) {
+    ndi_begin(__func__);
+    ndi_queue *found = NULL;
+    if (ndi_acquire_queue(queue, &found)) return NULL;
+    const char *id = found->device->info.id;
+    ndi_release_queue(found);
+    return id;
+}
+
+bool nd_queue_equal(nd_queue a, nd_queue b) {
+    ndi_begin(__func__);
+    ndi_queue *x = NULL, *y = NULL;
+    bool equal = !ndi_acquire_queue(a, &x) && !ndi_acquire_queue(b, &y) && x == y;
+    ndi_release_queue(x);
+    ndi_release_queue(y);
+    return equal;
+}
+
+nd_status nd_wait(nd_queue queue) {
+    ndi_begin(__func__);
+    ndi_queue *found = NULL;
+    nd_status status = ndi_acquire_queue(queue, &found);
+    if (!status) status = ndi_finish(found);
+    ndi_release_queue(found);
+    ndi_run_deferred();
+    return status;
+}
+
+nd_status nd_queue_free(nd_queue queue) {
+    if (queue.status || !queue.handle_) return ND_OK;
+    ndi_begin(__func__);
+    ndi_queue *found = NULL;
+    nd_status status = ndi_acquire_queue(queue, &found);
+    if (status) return status;
+    if (found->is_default) return ND_OK;
+    status = ndi_finish(found);
+    if (!ndi_handle_retire(queue.handle_))
+        status = ndi_fail(ND_ERR_FREED, "the queue has been freed");
+    ndi_release_queue(found);
+    ndi_run_deferred();
+    return status;
+}
+
+nd_status nd_trim(void) {
+    ndi_begin(__func__);
+    nd_status status = ND_OK;
+    for (ndi_queue *queue = all_queues; queue && !status; queue = queue->next)
+        status = finish_any(queue);
+    ndi_run_deferred();
+    for (ndi_queue *queue = all_queues; queue && !status; queue = queue->next)
+        status = queue->backend->trim(queue->device->info.ordinal);
+    return status;
+}

@@ -1,0 +1,62 @@
+/* Queues, and the tickets that order them.
+ *
+ * Each piece of GPU work takes its queue's next ticket once it has been enqueued. A ticket costs
+ * one increment; an event is recorded only when another queue has to follow that ticket. */
+#ifndef NDI_QUEUE_H
+#define NDI_QUEUE_H
+
+#include "runtime/device.h"
+
+#include <pthread.h>
+
+typedef struct ndi_ticket {
+    struct ndi_queue *queue;
+    uint64_t number;
+} ndi_ticket;
+
+enum { NDI_FOLLOWED = 8 };
+
+/* The struct outlives its queue and is used again, with its numbers still counting up, so a ticket
+ * can always be examined. Every ticket of a freed queue is finished. */
+typedef struct ndi_queue {
+    ndi_device *device;
+    const ndi_backend *backend;
+    ndi_stream stream;
+    uint64_t handle;
+    bool is_default;
+    _Atomic uint64_t issued, finished;
+
+    pthread_mutex_t mutex; /* Guards what follows, and keeps `stream` alive while it is held. */
+    void *event;
+    ndi_ticket followed[NDI_FOLLOWED]; /* Work elsewhere that this queue is known to come after. */
+
+    int index; /* These three are guarded by NDI_LOCK_QUEUES. */
+    enum { NDI_SPARE, NDI_CHANGING, NDI_OPEN } state;
+    struct ndi_queue *next;
+} ndi_queue;
+
+static inline bool ndi_is_asynchronous(const ndi_queue *queue) { return queue->backend->finish; }
+
+static inline bool ndi_is_finished(ndi_ticket ticket) {
+    return ticket.queue->finished >= ticket.number;
+}
+
+/* Default queues are never freed, so releasing one is optional. */
+nd_status ndi_default_queue(ndi_device *device, ndi_queue **queue);
+nd_status ndi_host_queue(ndi_queue **queue);
+nd_status ndi_acquire_queue(nd_queue value, ndi_queue **queue);
+void ndi_release_queue(ndi_queue *queue);
+
+/* Blocks until all of an acquired queue's work is done. */
+nd_status ndi_finish(ndi_queue *queue);
+
+/* Makes later work on `queue` come after the ticket's. If `queue` is NULL, the host waits. */
+nd_status ndi_follow(ndi_queue *queue, ndi_ticket ticket);
+
+/* Whether work now put on `queue` is known to come after the ticket's. */
+bool ndi_has_followed(ndi_queue *queue, ndi_ticket ticket);
+
+/* Walks over every queue struct, freed ones included; NULL starts and ends the walk. */
+ndi_queue *ndi_next_queue(const ndi_queue *queue);
+
+#endif

@@ -1,0 +1,27 @@
+/* The memory behind an array. */
+#ifndef NDI_STORAGE_H
+#define NDI_STORAGE_H
+
+#include "core/view.h"
+#include "runtime/history.h"
+
+typedef struct ndi_storage {
+    nd_view owner; /* Its storage_ is this object's handle, and its queue_ is 0. */
+    ndi_span span;
+    ndi_device *device;
+    uint64_t queue; /* The handle of its own queue, or 0 for the device's default one. */
+    ndi_block block;
+    void (*release)(void *); /* For wrapped memory. */
+    void *context;
+    _Atomic bool exposed; /* Its address is known to the user, who may have queued work on it. */
+    ndi_history history;
+} ndi_storage;
+
+/* Allocates a packed array on an acquired queue. `block` has its memory, pooled and zeroed set. */
+nd_array ndi_allocate(ndi_queue *queue, ndi_block block, const nd_type *type,
+                      const nd_extent *extent);
+
+/* Acquires a storage's own queue, or the default one that took its place. */
+nd_status ndi_home_queue(const ndi_storage *storage, ndi_queue **queue);
+
+#endif

@@ -1,0 +1,126 @@
+#include "support.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void use_empty_cache(void) { setenv("NDCUDA_CACHE_DIR", temporary("made/on/demand"), 1); }
+
+TestSuite(cache, .init = use_empty_cache, .fini = clean_up, .timeout = 300);
+
+static int64_t compilations(void) {
+    nd_cache_info info;
+    OK(nd_cache_describe(&info));
+    return info.compiled;
+}
+
+/* Runs a fresh kernel that stores `expression`, after `prelude`. */
+static int32_t evaluate(const char *prelude, const char *expression,
+                        const nd_kernel_options *options, nd_memory memory) {
+    char source[512];
+    snprintf(source, sizeof source, "%s\nvoid k(nd::index<0>, auto v) { v() = %s; }", prelude,
+             expression);
+    nd_array out = field_in(memory, nd_i32, ND_SCALAR);
+    nd_kernel kernel = nd_kernel_from_source(source, "k", options);
+    OK(nd_for_each(kernel, ND_SCALAR, out));
+    int32_t result = *(int32_t *)contents(out);
+    OK(nd_kernel_free(kernel));
+    return result;
+}
+
+static int32_t value_of(const char *expression) {
+    return evaluate("", expression, NULL, ND_DEVICE);
+}
+
+static glob_t cached_files(const char *pattern) {
+    char full[512];
+    glob_t found = {0};
+    snprintf(full, sizeof full, "%s/%s", getenv("NDCUDA_CACHE_DIR"), pattern);
+    glob(full, 0, NULL, &found);
+    return found;
+}
+
+Test(cache, keeps_different_code_apart_and_compiles_each_once) {
+    for (int round = 0; round < 2; round++) {
+        cr_assert(value_of("1") == 1 && value_of("2") == 2);
+        cr_assert_eq(evaluate("", "X",
+                              &(nd_kernel_options){.defines = (const char *[]){"X=3", NULL}},
+                              ND_DEVICE),
+                     3);
+        cr_assert_eq(evaluate("", "X",
+                              &(nd_kernel_options){.defines = (const char *[]){"X=4", NULL}},
+                              ND_DEVICE),
+                     4);
+        cr_assert_eq(compilations(), 4);
+    }
+    struct stat info;
+    cr_assert(stat(getenv("NDCUDA_CACHE_DIR"), &info) == 0 && (info.st_mode & 0777) == 0700);
+}
+
+Test(cache, sizes_and_values_cost_no_compilation) {
+    nd_kernel set = kernel_of("void k(nd::index<2> i, auto v, float x) { v[i] = x; }");
+    for (int n = 1; n < 300; n += n < 8 ? 1 : 97) {
+        nd_array a = field(nd_f32, ND_EXTENT(n + n % 2, n));
+        OK(nd_for_each(set, a.extent, a, (float)n));
+        HOLDS(nd_project(nd_project(a, 0, n - 1), 0, n - 1), float, (float)n);
+    }
+    cr_assert_eq(compilations(), 1);
+}
+
+Test(cache, notices_a_change_in_any_included_file) {
+    cr_assert_eq(mkdir(temporary("my $headers #1"), 0700), 0);
+    nd_kernel_options options = {.include_dirs =
+                                     (const char *[]){temporary("my $headers #1"), NULL}};
+    write_temporary("my $headers #1/outer.h", "#include \"in ner.h\"\n");
+    const char *versions[] = {"#define X 1\n", "#define X 2\n", "\xef\xbb\xbf#define X 3\n",
+                              "\xef\xbb\xbf#define X 4\n"};
+    for (int i = 0; i < 4; i++) {
+        write_temporary("my $headers #1/in ner.h", versions[i]);
+        for (int round = 0; round < 2; round++)
+            cr_assert_eq(evaluate("#include <outer.h>", "X", &options, ND_DEVICE), i + 1);
+        cr_assert_eq(compilations(), i + 1);
+    }
+}
+
+Test(cache, notices_a_change_of_compiler) {
+    setenv("NDCUDA_CXX", temporary("my c++"), 1);
+    for (int version = 1; version <= 10; version *= 10) {
+        char script[64];
+        snprintf(script, sizeof script, "#!/bin/sh\nexec c++ -DVERSION=%d \"$@\"\n", version);
+        cr_assert_eq(chmod(write_temporary("my c++", script), 0700), 0);
+        cr_assert_eq(evaluate("", "VERSION", NULL, ND_HOST), version);
+    }
+}
+
+Test(cache, damaged_files_are_replaced) {
+    cr_assert_eq(value_of("5"), 5);
+    const char *patterns[] = {"*.image", "*.entry"};
+    for (int i = 0; i < 2; i++) {
+        OK(nd_trim());
+        glob_t files = cached_files(patterns[i]);
+        for (size_t f = 0; f < files.gl_pathc; f++)
+            cr_assert_eq(truncate(files.gl_pathv[f], 20), 0);
+        globfree(&files);
+        cr_assert(value_of("5") == 5 && value_of("5") == 5);
+        cr_assert_eq(compilations(), i + 2);
+    }
+}
+
+Test(cache, is_bounded_and_removes_only_its_own_files) {
+    cr_assert_eq(value_of("1"), 1);
+    const char *notes = write_temporary("made/on/demand/notes.txt", "mine");
+    setenv("NDCUDA_CACHE_MB", "0", 1);
+    cr_assert_eq(value_of("2"), 2);
+    glob_t files = cached_files("*");
+    cr_assert(files.gl_pathc == 1 && strcmp(files.gl_pathv[0], notes) == 0);
+    globfree(&files);
+}
+
+Test(cache, is_not_used_where_others_can_write) {
+    cr_assert_eq(value_of("1"), 1);
+    cr_assert_eq(chmod(getenv("NDCUDA_CACHE_DIR"), 0777), 0);
+    cr_assert_eq(value_of("1"), 1);
+    cr_assert_eq(compilations(), 2);
+    setenv("NDCUDA_CACHE_DIR", "/dev/null/cache", 1);
+    cr_assert_eq(value_of("2"), 2);
+}

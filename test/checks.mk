@@ -1,0 +1,101 @@
+# Tests and checks. The top Makefile includes this.
+
+SIMULATOR ?= ../shared/cudasim/cudasim
+TEST_FLAGS ?=
+TEST_FILTER ?= !(large)/*
+TEST_RUNNER ?=
+JOBS ?= $(shell n=$$(nproc); echo $$((n < 8 ? n : 8)))
+
+.PHONY: test test-large test-samples test-install test-simulator criterion format check-format lint
+
+# ---- The suite
+
+TEST_SOURCES := $(wildcard test/*.c) $(if $(filter 1,$(CUDA)),$(wildcard test/cuda/*.c))
+TEST_OBJECTS := $(call objects,$(TEST_SOURCES))
+SUITE := $(BUILD)/test/suite
+CRITERION := $(abspath $(BUILD))/criterion
+criterion_flags = $$(cat $(CRITERION)/$(1))
+
+# The suite keeps its kernels apart from the user's.
+test test-large test-samples: export NDCUDA_CACHE_DIR ?= $(abspath $(BUILD))/cache
+
+$(CRITERION)/libs: test/tools/get-criterion
+	test/tools/get-criterion $(@D)
+
+$(BUILD)/obj/test/%.c.o: test/%.c $(BUILD)/settings $(CRITERION)/libs
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) -O1 -Itest $(CUDA_FLAGS) $(call criterion_flags,cflags) -MMD -MP -c $< -o $@
+
+$(SUITE): $(TEST_OBJECTS) $(SHARED)
+	@mkdir -p $(@D)
+	$(CC) $(LINK_FLAGS) $(TEST_OBJECTS) $(USE_LIBRARY) $(CUDA_LIBS) $(call criterion_flags,libs) -pthread -o $@
+
+# Tests run side by side, so OpenMP's idle threads must sleep and not spin.
+RUN_SUITE = OMP_WAIT_POLICY=passive $(FIND_CRITERION) $(TEST_RUNNER) $(SUITE) --jobs $(JOBS) $(TEST_FLAGS)
+FIND_CRITERION = LD_LIBRARY_PATH="$$(echo $$LD_LIBRARY_PATH $(call criterion_flags,library-path) | tr " " :)"
+
+test: $(SUITE)
+	$(RUN_SUITE) --filter '$(TEST_FILTER)'
+
+test-large: $(SUITE)
+	$(RUN_SUITE) --jobs 1 --filter 'large/*'
+
+test-samples: $(SAMPLES)
+	@mkdir -p $(BUILD)/output
+	@cd $(BUILD)/output && for sample in $(abspath $(SAMPLES)); do \
+	    echo "sample $${sample##*/}"; $$sample > $${sample##*/}.txt || exit 1; done
+
+test-install: all
+	MAKE="$(MAKE)" test/tools/check-install
+
+# ---- The CUDA back end with no GPU. Kernels compiled here run only here, so they get their own cache.
+
+SIMULATE = NDCUDA_DEVICE=cuda NDCUDA_CACHE_DIR=$(abspath $(BUILD))/cache-simulated $(SIMULATOR)
+
+ifneq ($(and $(wildcard $(SIMULATOR)),$(filter 1,$(CUDA))),)
+test-simulator: $(SUITE) $(SAMPLES)
+	CUDASIM_LEAKS=1 CUDASIM_RACES=1 $(SIMULATE) $(MAKE) test test-samples
+	CUDASIM_LEAKS=1 CUDASIM_DEVICES=2 CUDASIM_SEED=1 $(SIMULATE) $(MAKE) test
+else
+test-simulator:
+	@echo "SKIPPED: test-simulator needs a CUDA build, and the simulator at SIMULATOR=$(SIMULATOR)"
+endif
+
+# ---- A real GPU
+
+GPU_STAGES := suite large samples sanitizer bench
+.PHONY: gpu-check $(GPU_STAGES:%=gpu-check-%)
+
+gpu-check:
+	@MAKE="$(MAKE)" BUILD="$(BUILD)" test/tools/gpu-check $(GPU_STAGES)
+
+$(GPU_STAGES:%=gpu-check-%): gpu-check-%:
+	@MAKE="$(MAKE)" BUILD="$(BUILD)" test/tools/gpu-check $*
+
+# ---- Format and lint
+
+FORMATTED = $(shell find include src kernels samples test -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
+LINTED := $(filter %.c,$(LIBRARY_SOURCES)) $(wildcard src/cli/*.c samples/*.c) $(TEST_SOURCES)
+
+format:
+	clang-format -i $(FORMATTED)
+
+check-format:
+	clang-format --dry-run --Werror $(FORMATTED)
+
+lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(BUILD)/lint/kernels.ok
+	shellcheck .ci/run test/tools/*
+
+$(BUILD)/lint/%.c.ok: %.c .clang-tidy $(wildcard include/*.h src/*/*.h) $(BUILD)/headers.inc $(CRITERION)/libs
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- -std=c11 -D_GNU_SOURCE -Iinclude -Itest $(SOURCE_FLAGS) $(call criterion_flags,cflags) 2> $@.log
+	@touch $@
+
+# The embedded headers, as the CPU's compiler sees them.
+$(BUILD)/lint/kernels.ok: $(EMBEDDED) .clang-tidy
+	@mkdir -p $(@D)
+	printf '#include "%s"\n' $(filter-out ndk/for_each.cuh ndk/grid.cuh ndk/cpu_builtins.cuh,$(patsubst kernels/%,%,$(wildcard kernels/ndk/*.cuh))) > $@.cpp
+	clang-tidy --quiet --config-file=.clang-tidy $@.cpp -- -std=c++20 -DND_JIT -Iinclude -Ikernels 2> $@.log
+	@touch $@
+
+-include $(TEST_OBJECTS:.o=.d)

@@ -1,0 +1,149 @@
+#include "support.h"
+
+SUITE(copy);
+
+/* The offset in its array of each element of a view, in row-major order. */
+static int64_t *offsets_of(nd_view view) {
+    int64_t count = nd_size(view), *offsets = keep_memory(count * sizeof *offsets);
+    int64_t first = (char *)nd_data(view) - (char *)nd_data(nd_owner(view));
+    for (int64_t i = 0; i < count; i++) {
+        offsets[i] = first;
+        for (int64_t k = view.extent.rank - 1, rest = i; k >= 0; rest /= view.extent.dim[k--])
+            offsets[i] += rest % view.extent.dim[k] * view.stride[k];
+    }
+    return offsets;
+}
+
+/* Copies, and compares all of the destination's array with a copy made one element at a time. */
+static void check_copy(nd_view to, nd_view from) {
+    nd_array target = nd_owner(to);
+    size_t size = nd_type_size(to.type);
+    char *wanted = contents(target);
+    const char *source = contents(nd_owner(from));
+    const int64_t *to_offsets = offsets_of(to), *from_offsets = offsets_of(from);
+    for (int64_t i = 0, count = nd_size(to); i < count; i++)
+        memcpy(wanted + to_offsets[i], source + from_offsets[i], size);
+    OK(nd_copy(to, from));
+    HOLDS_BYTES(target, wanted, nd_size(target) * nd_type_size(target.type));
+}
+
+static const nd_type *random_type(void) {
+    const nd_type *scalars[] = {nd_u8, nd_u16, nd_f32, nd_f64, nd_c128},
+                  *scalar = scalars[random_in(0, 4)];
+    return random_in(0, 2) ? scalar : nd_vector(scalar, (int)random_in(2, 9));
+}
+
+static nd_extent random_extent(int64_t most) {
+    static const int64_t sizes[] = {1, 2, 3, 4, 5, 7, 16, 31, 32, 33, 64, 65, 130};
+    nd_extent extent = {.rank =
+                            (int)(random_in(0, 3) ? random_in(1, 3) : random_in(0, ND_MAX_RANK))};
+    for (int k = 0; k < extent.rank; most /= extent.dim[k++]) {
+        extent.dim[k] = sizes[random_in(0, extent.rank > 3 ? 3 : 12)];
+        if (extent.dim[k] > most) extent.dim[k] = 1;
+    }
+    return extent;
+}
+
+static nd_options random_place(void) {
+    nd_options options = {.memory = (nd_memory)random_in(ND_DEVICE, ND_HOST),
+                          .unpooled = random_in(0, 1)};
+    const char *device = on_gpu() ? nd_device_id((int)random_in(1, nd_device_count() - 1)) : "cpu";
+    if (options.memory != ND_HOST)
+        options.queue =
+            random_in(0, 1) ? keep_queue(nd_queue_create(device)) : nd_default_queue(device);
+    return options;
+}
+
+Test(copy, between_random_layouts) {
+    for (int round = 0; round < 300; round++) {
+        const nd_type *type = random_type();
+        nd_extent extent = random_extent(100000 / (int64_t)nd_type_size(type));
+        check_copy(scrambled(type, extent, NULL), scrambled(type, extent, NULL));
+    }
+}
+
+Test(copy, between_random_memories_queues_and_devices) {
+    for (int round = 0; round < 150; round++) {
+        const nd_type *type = random_type();
+        nd_extent extent = random_extent(500);
+        nd_options here = random_place(), there = random_place();
+        check_copy(scrambled(type, extent, &here), scrambled(type, extent, &there));
+    }
+}
+
+Test(copy, transposes_of_every_element_size) {
+    const nd_type *types[] = {
+        nd_u8, nd_u16, nd_f32, nd_f64, nd_c128, nd_vector(nd_u8, 3), nd_vector(nd_f32, 3)};
+    const int64_t shapes[][2] = {{144, 272}, {131, 259}, {3, 5000}, {5000, 3}, {17, 700}};
+    for (int t = 0; t < 7; t++)
+        for (int s = 0; s < 5; s++)
+            check_copy(field(types[t], ND_EXTENT(shapes[s][1], shapes[s][0])),
+                       nd_transpose(noise(types[t], ND_EXTENT(shapes[s][0], shapes[s][1]))));
+}
+
+Test(copy, a_transpose_onto_itself) {
+    nd_array a = counting(ND_EXTENT(200, 200));
+    check_copy(a, nd_transpose(a));
+}
+
+Test(copy, overlapping_views_read_before_they_write) {
+    nd_array a = counting(ND_EXTENT(24, 24));
+    for (int round = 0; round < 200; round++) {
+        nd_view pair[2];
+        int64_t rows = random_in(1, 8), columns = random_in(1, 8);
+        for (int i = 0; i < 2; i++) {
+            pair[i] = random_in(0, 1) ? a : nd_flip(nd_transpose(a), 0);
+            pair[i] = nd_slice(pair[i], 0, random_in(0, 2), rows, random_in(1, 3));
+            pair[i] = nd_slice(pair[i], 1, random_in(0, 2), columns, random_in(1, 3));
+        }
+        OK(nd_copy(a, counting(a.extent)));
+        check_copy(pair[0], pair[1]);
+    }
+}
+
+Test(copy, unaligned_starts_and_short_rows) {
+    nd_array from = counting(ND_EXTENT(5000)), to = field(nd_i32, from.extent);
+    for (int shift = 0; shift < 5; shift++)
+        check_copy(nd_section(to, ND_INDEX(shift), ND_EXTENT(4990)),
+                   nd_section(from, ND_INDEX(1), ND_EXTENT(4990)));
+    check_copy(field(nd_f32, ND_EXTENT(9, 2)),
+               nd_section(noise(nd_f32, ND_EXTENT(9, 5)), ND_INDEX(0, 1), ND_EXTENT(9, 2)));
+}
+
+Test(copy, from_a_broadcast) {
+    nd_extent extent = ND_EXTENT(5, 40, 33);
+    check_copy(field(nd_i32, extent), nd_broadcast(counting(ND_EXTENT(40, 1)), extent));
+    check_copy(field_in(ND_HOST, nd_i32, extent), nd_broadcast(counting(ND_EXTENT(33)), extent));
+    check_copy(field(nd_i32, extent),
+               nd_broadcast(nd_transpose(counting(ND_EXTENT(33, 40))), extent));
+}
+
+Test(copy, long_rows_and_transfers_in_pieces) {
+    const nd_type *page = nd_vector(nd_u64, 512);
+    nd_view gappy = nd_slice(noise(page, ND_EXTENT(3, 1500)), 1, 1, 1450, 1);
+    check_copy(field_in(ND_HOST, page, gappy.extent), gappy);
+}
+
+Test(copy, fills_of_random_layouts) {
+    for (int round = 0; round < 150; round++) {
+        const nd_type *type = random_type();
+        size_t size = nd_type_size(type);
+        nd_view to = scrambled(type, random_extent(50000 / (int64_t)size), NULL);
+        nd_array whole = nd_owner(to);
+        unsigned char element[256], *wanted = contents(whole);
+        int64_t period = 1 << random_in(0, 5), *offsets = offsets_of(to);
+        for (size_t i = 0; i < size; i++) element[i] = (unsigned char)(round + i % period);
+        for (int64_t i = 0, count = nd_size(to); i < count; i++)
+            memcpy(wanted + offsets[i], element, size);
+        OK(nd_fill(to, ND_VALUE(type, element)));
+        HOLDS_BYTES(whole, wanted, nd_size(whole) * size);
+    }
+}
+
+Test(copy, mismatches_change_nothing) {
+    nd_array a = counting(ND_EXTENT(2, 2));
+    FAILS(nd_copy(a, field(nd_u32, a.extent)), ND_ERR_TYPE, "i32 and the source u32");
+    FAILS(nd_copy(a, field(nd_i32, ND_EXTENT(4))), ND_ERR_EXTENT, "(2, 2) and the source (4)");
+    FAILS(nd_write(a, (int32_t[]){9, 9, 9}, 12), ND_ERR_EXTENT, "12 bytes");
+    HOLDS(a, int32_t, 0, 1, 2, 3);
+}

@@ -1,0 +1,77 @@
+/* ndcuda beside a program's own CUDA calls. */
+#include "support.h"
+
+#include <cuda_runtime_api.h>
+
+static void require_gpu(void) { require_gpus(1); }
+
+TestSuite(interop, .init = require_gpu, .fini = clean_up, .timeout = 300);
+
+#define CUDA_OK(call) cr_assert_eq((call), cudaSuccess)
+
+Test(interop, plain_cuda_calls_are_ordered_with_the_default_queue) {
+    nd_array a = field(nd_i32, ND_EXTENT(2));
+    int32_t got[2];
+    OK(nd_fill(nd_on(a, keep_queue(nd_queue_create(NULL))), 3));
+    CUDA_OK(cudaMemcpy(got, nd_data(a), sizeof got, cudaMemcpyDeviceToHost));
+    cr_assert(got[0] == 3 && got[1] == 3);
+    CUDA_OK(cudaMemsetAsync(nd_data(a), 0xff, 4, NULL));
+    HOLDS(nd_on(a, keep_queue(nd_queue_create(NULL))), int32_t, -1, 3);
+}
+
+static void release_device(void *pointer) { CUDA_OK(cudaFree(pointer)); }
+static void release_pinned(void *pointer) { CUDA_OK(cudaFreeHost(pointer)); }
+
+Test(interop, wrap_tells_the_kind_of_memory_and_releases_it_after_use) {
+    void *pointers[3];
+    CUDA_OK(cudaMalloc(&pointers[ND_DEVICE], 8));
+    CUDA_OK(cudaMallocManaged(&pointers[ND_MANAGED], 8, cudaMemAttachGlobal));
+    CUDA_OK(cudaMallocHost(&pointers[ND_STAGING], 8));
+    FAILS(nd_wrap(pointers[0], nd_i32, ND_SCALAR, NULL, &(nd_options){.memory = ND_HOST}).status,
+          ND_ERR_DEVICE, "cannot reach");
+    FAILS(nd_wrap(pointers, nd_i32, ND_SCALAR, NULL, &(nd_options){.memory = ND_DEVICE}).status,
+          ND_ERR_DEVICE, "cannot reach");
+    for (nd_memory memory = ND_DEVICE; memory < ND_HOST; memory++) {
+        nd_array result = field(nd_i32, ND_EXTENT(2));
+        nd_array a =
+            nd_wrap_owned(pointers[memory], nd_i32, result.extent, NULL, NULL,
+                          memory == ND_STAGING ? release_pinned : release_device, pointers[memory]);
+        cr_assert(nd_memory_of(a) == memory && strcmp(nd_device_of(a), "cuda:0") == 0);
+        OK(nd_fill(a, 6));
+        OK(nd_copy(nd_on(result, keep_queue(nd_queue_create(NULL))), a));
+        OK(nd_free(a));
+        HOLDS(result, int32_t, 6, 6);
+    }
+}
+
+Test(interop, a_pinned_buffer_can_be_reused_as_soon_as_write_returns) {
+    nd_array a = field(nd_i32, ND_EXTENT(2));
+    int32_t *pinned = nd_host_data(field_in(ND_STAGING, nd_i32, a.extent));
+    pinned[1] = 5;
+    OK(nd_write(a, pinned, 8));
+    pinned[1] = 6;
+    HOLDS(a, int32_t, 0, 5);
+}
+
+Test(interop, a_handled_failure_leaves_no_cuda_error_behind) {
+    FAILS(nd_field(nd_u8, ND_EXTENT(1LL << 50)).status, ND_ERR_MEMORY, "out of memory");
+    CUDA_OK(cudaGetLastError());
+}
+
+Test(interop, the_callers_current_device_is_kept) {
+    require_gpus(2);
+    int current = -1;
+    CUDA_OK(cudaSetDevice(1));
+    HOLDS(keep(nd_allocate(nd_i32, ND_SCALAR, &(nd_options){.queue = nd_default_queue("cuda:0")})),
+          int32_t, 0);
+    CUDA_OK(cudaGetDevice(&current));
+    cr_assert_eq(current, 1);
+}
+
+Test(interop, a_kernel_may_include_the_toolkits_headers) {
+    nd_array out = field(nd_f32, ND_SCALAR);
+    OK(nd_for_each(kernel_of("#include <cuda_fp16.h>\nvoid k(nd::index<0>, auto v) { v() = "
+                             "__half2float(__float2half(2049.f)); }"),
+                   ND_SCALAR, out));
+    HOLDS(out, float, 2048);
+}

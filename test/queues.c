@@ -1,0 +1,175 @@
+#include "support.h"
+
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+SUITE(queues);
+
+static const char add_source[] =
+    "void k(nd::index<1> i, auto to, auto from, int n) { to[i] = from[i] + n; }";
+
+Test(queues, devices_are_listed_and_described) {
+    cr_assert_str_eq(nd_device_id(0), "cpu");
+    cr_assert_null(nd_device_id(nd_device_count()));
+    for (int i = 0; i < nd_device_count(); i++) {
+        nd_device_info info;
+        char compiler[256];
+        OK(nd_device_describe(nd_device_id(i), &info));
+        OK(nd_compiler_describe(info.id, compiler, sizeof compiler));
+        cr_assert(info.is_gpu == (i > 0) && info.processors > 0 && info.memory_bytes > 0 &&
+                  *info.model && *compiler);
+        cr_assert_str_eq(nd_queue_device(keep_queue(nd_queue_create(info.id))), info.id);
+    }
+    FAILS(nd_queue_create("cuda:99").status, ND_ERR_DEVICE, "\"cuda:99\" is absent");
+    FAILS(nd_queue_create("cuda:1x").status, ND_ERR_DEVICE, "want cpu, cuda or cuda:N");
+    FAILS(nd_allocate(nd_f32, ND_SCALAR, &(nd_options){.queue = nd_queue_create("gpu")}).status,
+          ND_ERR_DEVICE, "nd_queue_create");
+}
+
+Test(queues, an_absent_default_device_is_an_error) {
+    setenv("NDCUDA_DEVICE", "cuda:99", 1);
+    FAILS(nd_field(nd_f32, ND_SCALAR).status, ND_ERR_DEVICE, "NDCUDA_DEVICE=\"cuda:99\"");
+    HOLDS(field_in(ND_HOST, nd_i32, ND_SCALAR), int32_t, 0);
+}
+
+Test(queues, work_on_one_array_is_ordered_across_queues) {
+    nd_queue q[] = {keep_queue(nd_queue_create(NULL)), keep_queue(nd_queue_create(NULL)),
+                    ND_DEFAULT_QUEUE};
+    nd_kernel add = kernel_of(add_source);
+    nd_array a = counting(ND_EXTENT(3)), b = field(nd_i32, a.extent);
+    for (int i = 0; i < 30; i++) {
+        OK(nd_for_each(add, a.extent, nd_on(b, q[i % 3]), nd_const(a), 1));
+        OK(nd_fill(nd_on(a, q[random_in(0, 2)]), -1));
+        OK(nd_copy(nd_on(a, q[random_in(0, 2)]), b));
+    }
+    HOLDS(nd_on(a, q[0]), int32_t, 30, 31, 32);
+}
+
+Test(queues, many_small_writes_are_all_waited_for) {
+    nd_queue writer = keep_queue(nd_queue_create(NULL));
+    nd_array a = field(nd_i32, ND_EXTENT(40));
+    for (int i = 0; i < 40; i++)
+        OK(nd_fill(nd_on(nd_project(a, 0, i * 7 % 40), writer), i * 7 % 40));
+    for (int i = 0; i < 40; i++) HOLDS(nd_project(a, 0, i), int32_t, i);
+}
+
+Test(queues, freed_memory_is_not_reused_under_a_running_kernel) {
+    nd_queue first = keep_queue(nd_queue_create(NULL)), second = keep_queue(nd_queue_create(NULL));
+    nd_kernel add = kernel_of(add_source);
+    for (nd_memory memory = ND_DEVICE; memory < ND_HOST; memory++) {
+        nd_array result = field(nd_i32, ND_EXTENT(3));
+        nd_array doomed =
+            nd_allocate(nd_i32, result.extent, &(nd_options){.queue = second, .memory = memory});
+        OK(nd_fill(doomed, 5));
+        OK(nd_for_each(add, result.extent, nd_on(result, first), nd_const(doomed), 1));
+        OK(nd_free(doomed));
+        nd_array successor = keep(
+            nd_allocate(nd_i32, result.extent, &(nd_options){.queue = second, .memory = memory}));
+        OK(nd_fill(successor, 9));
+        HOLDS(successor, int32_t, 9, 9, 9);
+        HOLDS(result, int32_t, 6, 6, 6);
+    }
+}
+
+Test(queues, an_array_outlives_its_queue) {
+    nd_queue queue = nd_queue_create(NULL);
+    nd_array a = keep(nd_allocate(nd_i32, ND_EXTENT(2), &(nd_options){.queue = queue}));
+    cr_assert(nd_queue_equal(nd_queue_of(a), queue));
+    OK(nd_fill(a, 4));
+    OK(nd_queue_free(queue));
+    cr_assert(!nd_queue_equal(nd_queue_of(a), keep_queue(nd_queue_create(NULL))));
+    cr_assert(nd_queue_equal(nd_queue_of(a), ND_DEFAULT_QUEUE));
+    HOLDS(a, int32_t, 4, 4);
+    FAILS(nd_wait(queue), ND_ERR_FREED, "queue");
+    FAILS(nd_queue_free(queue), ND_ERR_FREED, "queue");
+    FAILS(nd_on(a, queue).status, ND_ERR_FREED, "queue");
+    OK(nd_queue_free(nd_queue_of(a)));
+    OK(nd_fill(a, 5));
+}
+
+Test(queues, a_kernel_may_be_freed_while_it_is_queued) {
+    nd_array a = counting(ND_EXTENT(2));
+    nd_kernel add = nd_kernel_from_source(add_source, "k", NULL);
+    OK(nd_for_each(add, a.extent, nd_on(a, keep_queue(nd_queue_create(NULL))), a, 5));
+    OK(nd_kernel_free(add));
+    FAILS(nd_for_each(add, a.extent, a, a, 5), ND_ERR_FREED, "kernel");
+    FAILS(nd_kernel_free(add), ND_ERR_FREED, "already");
+    HOLDS(a, int32_t, 5, 6);
+}
+
+Test(queues, only_copy_crosses_devices) {
+    require_gpus(1);
+    nd_array here = counting(ND_EXTENT(2)), there = field_in(ND_HOST, nd_i32, here.extent);
+    FAILS(nd_for_each(kernel_of(add_source), here.extent, here, there, 1), ND_ERR_DEVICE,
+          "only nd_copy");
+    FAILS(nd_on(here, nd_default_queue("cpu")).status, ND_ERR_DEVICE, "only nd_copy");
+    nd_options mixed = {.queue = keep_queue(nd_queue_create(NULL)), .memory = ND_HOST};
+    FAILS(nd_allocate(nd_i32, ND_SCALAR, &mixed).status, ND_ERR_DEVICE, "ND_STAGING");
+}
+
+Test(queues, one_kernel_runs_on_two_gpus) {
+    require_gpus(2);
+    nd_kernel add = kernel_of(add_source);
+    nd_array a =
+        keep(nd_allocate(nd_i32, ND_EXTENT(2), &(nd_options){.queue = nd_default_queue("cuda:0")}));
+    nd_array b = keep(nd_allocate(nd_i32, a.extent,
+                                  &(nd_options){.queue = keep_queue(nd_queue_create("cuda:1"))}));
+    for (int i = 0; i < 3; i++) {
+        OK(nd_for_each(add, a.extent, a, a, 1));
+        OK(nd_copy(b, a));
+        OK(nd_for_each(add, b.extent, b, b, 10));
+        OK(nd_copy(a, b));
+    }
+    HOLDS(a, int32_t, 33, 33);
+    FAILS(nd_for_each(add, a.extent, a, b, 1), ND_ERR_DEVICE, "cuda:1");
+}
+
+typedef struct worker {
+    pthread_t thread;
+    nd_kernel add;
+    nd_view row, shared;
+    nd_status status;
+} worker;
+
+static void *work(void *context) {
+    worker *w = context;
+    nd_queue queue = nd_queue_create(NULL);
+    for (int i = 0; i < 50 && !w->status; i++) {
+        nd_array own = nd_clone(nd_on(w->shared, queue));
+        w->status = nd_for_each(w->add, own.extent, nd_on(w->row, queue), own, i);
+        nd_free(own);
+    }
+    nd_queue_free(queue);
+    return NULL;
+}
+
+Test(queues, threads_share_arrays_and_kernels) {
+    worker workers[8];
+    nd_array rows = field(nd_i32, ND_EXTENT(8, 2)), shared = counting(ND_EXTENT(2));
+    nd_kernel add = kernel_of(add_source);
+    for (int i = 0; i < 8; i++) {
+        workers[i] = (worker){.add = add, .row = nd_project(rows, 0, i), .shared = shared};
+        cr_assert_eq(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
+    }
+    for (int i = 0; i < 8; i++) {
+        pthread_join(workers[i].thread, NULL);
+        OK(workers[i].status);
+        HOLDS(workers[i].row, int32_t, 49, 50);
+    }
+}
+
+Test(queues, a_forked_child_can_use_the_cpu) {
+    nd_kernel add = kernel_of(add_source);
+    nd_array a = field_in(ND_HOST, nd_i32, ND_EXTENT(1 << 20));
+    OK(nd_for_each(add, a.extent, a, a, 1));
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        bool worked = !nd_fill(a, 3) && !nd_for_each(add, a.extent, a, a, 1);
+        _exit(worked && ((int32_t *)nd_host_data(a))[(1 << 20) - 1] == 4 ? 0 : 1);
+    }
+    int result = -1;
+    waitpid(child, &result, 0);
+    cr_assert_eq(result, 0);
+}

@@ -1,0 +1,66 @@
+/* Helpers for the suite. NDCUDA_DEVICE picks the device, so one suite serves every back end. */
+#ifndef TEST_SUPPORT_H
+#define TEST_SUPPORT_H
+
+#include <criterion/criterion.h>
+#include <math.h>
+#include <ndcuda.h>
+
+/* Each test is a process of its own, and ends by freeing what it passed to keep(). */
+#define SUITE(name) TestSuite(name, .fini = clean_up, .timeout = 300)
+void clean_up(void);
+
+#define OK(call) check_status((call), ND_OK, "", #call, __FILE__, __LINE__)
+
+/* The call fails with `status`, and a message that contains `words`. */
+#define FAILS(call, status, words)                                                                 \
+    check_status((call), (status), (words), #call, __FILE__, __LINE__)
+void check_status(nd_status got, nd_status wanted, const char *words, const char *call,
+                  const char *file, int line);
+
+/* The view holds exactly these values of a C type, in row-major order. */
+#define HOLDS(view, c_type, ...)                                                                   \
+    check_bytes((view), (const c_type[]){__VA_ARGS__}, sizeof((const c_type[]){__VA_ARGS__}),      \
+                __FILE__, __LINE__)
+#define HOLDS_BYTES(view, bytes, size) check_bytes((view), (bytes), (size), __FILE__, __LINE__)
+void check_bytes(nd_view view, const void *wanted, size_t size, const char *file, int line);
+
+#define HAS_EXTENT(view, wanted)                                                                   \
+    cr_assert(same_extent((view).extent, (wanted)), "%s", nd_last_error())
+bool same_extent(nd_extent a, nd_extent b);
+
+/* These check that the value is valid, and free it when the test ends. */
+nd_array keep(nd_array array);
+nd_kernel keep_kernel(nd_kernel kernel);
+nd_queue keep_queue(nd_queue queue);
+void *keep_memory(size_t bytes); /* Zeroed. */
+
+nd_array field(const nd_type *type, nd_extent extent);
+nd_array field_in(nd_memory memory, const nd_type *type, nd_extent extent);
+nd_array array_of(const nd_type *type, nd_extent extent, const void *values);
+nd_array counting(nd_extent extent);                   /* i32 values 0, 1, 2 and so on. */
+nd_array noise(const nd_type *type, nd_extent extent); /* Seeded random bytes. */
+void *contents(nd_view view);
+
+/* The function `k` in `source`. */
+nd_kernel kernel_of(const char *source);
+
+/* Runs `body` as a kernel on one index, where REQUIRE(condition) is a test assertion. */
+void check_in_kernel(const char *body);
+
+bool on_gpu(void);
+void require_gpus(int count); /* Skips the test unless it runs on a GPU and there are that many. */
+
+/* A path in a directory that is removed when the test ends. */
+const char *temporary(const char *name);
+const char *write_temporary(const char *name, const char *text);
+
+/* Seeded, so that every run draws the same numbers. */
+void seed_random(uint64_t seed);
+uint64_t random_bits(void);
+int64_t random_in(int64_t low, int64_t high); /* Both included. */
+
+/* A view of `extent` with random strides, offset and order of axes, in a fresh array of noise. */
+nd_view scrambled(const nd_type *type, nd_extent extent, const nd_options *options);
+
+#endif
