@@ -100,14 +100,14 @@ Test(kernel, one_array_may_be_two_arguments) {
 }
 
 Test(kernel, files_work_as_people_save_them) {
-    cr_assert_eq(mkdir(temporary("a \"b\" $c #d"), 0700), 0);
-    cr_assert_eq(mkdir(temporary("a \"b\" $c #d/lib"), 0700), 0);
-    write_temporary("a \"b\" $c #d/lib/inner.h",
+    cr_assert_eq(mkdir(temporary("a \"b\" $c #d\u00e9"), 0700), 0);
+    cr_assert_eq(mkdir(temporary("a \"b\" $c #d\u00e9/lib"), 0700), 0);
+    write_temporary("a \"b\" $c #d\u00e9/lib/inner.h",
                     "\xef\xbb\xbf#pragma once\r\nconstexpr int inner = 4;");
-    write_temporary("a \"b\" $c #d/lib/outer.h",
+    write_temporary("a \"b\" $c #d\u00e9/lib/outer.h",
                     "\xef\xbb\xbf#include \"inner.h\"\r\n#define OUTER \\\r\n 3\r\n");
     const char *path = write_temporary(
-        "a \"b\" $c #d/it's.cu",
+        "a \"b\" $c #d\u00e9/it's.cu",
         "\xef\xbb\xbf#include \"lib/outer.h\"\r\n// caf\xc3\xa9\r\n"
         "void k(nd::index<0>, auto v) {\r\n  v() = OUTER + inner;\r\n} // no newline");
     nd_kernel seven = keep_kernel(nd_kernel_from_file(path, "k", NULL));
@@ -116,7 +116,7 @@ Test(kernel, files_work_as_people_save_them) {
     HOLDS(out, int32_t, 7);
     cr_assert_str_empty(nd_last_error());
     FAILS(nd_for_each(seven, ND_SCALAR, nd_const(out)), ND_ERR_COMPILE,
-          on_gpu() ? "$c #d/it's.cu(4)" : "$c #d/it's.cu:4:");
+          on_gpu() ? "$c #d\u00e9/it's.cu(4)" : "$c #d\u00e9/it's.cu:4:");
 }
 
 Test(kernel, unusable_sources_are_refused_at_once) {

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <criterion/hooks.h>
 #include <ftw.h>
 
 typedef struct kept {
@@ -204,4 +205,10 @@ nd_view scrambled(const nd_type *type, nd_extent extent, const nd_options *optio
     }
     OK(view.status);
     return view;
+}
+
+/* Criterion names skipped tests only when it is verbose. */
+ReportHook(POST_TEST)(struct criterion_test_stats *stats) {
+    if (stats->test_status == CR_STATUS_SKIPPED)
+        fprintf(stderr, "[SKIP] %s::%s: %s\n", stats->test->category, stats->test->name, stats->message);
 }

@@ -15,7 +15,7 @@ template <class T, int R, int C> struct mat {
     mat() = default;
 
     /// From R * C entries, row by row.
-    template <scalar... A> ND_FN mat(A... a) requires(sizeof...(A) == R * C) {
+    template <scalar... A> ND_FN mat(A... a) requires(int(sizeof...(A)) == R * C) {
         int k = 0;
         (((*this)(k / C, k % C) = T(a), k++), ...);
     }

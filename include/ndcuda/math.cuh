@@ -20,6 +20,8 @@ namespace detail {
 template <class A, class B = A>
 using math_type = choose<integer<A> && integer<B>, double, decltype(some<A>() + some<B>())>;
 
+template <class T> ND_FN bool is_nan(T x) { return x != x; } // NOLINT(misc-redundant-expression)
+
 } // namespace detail
 
 #define ND_DEFINE_(name)                                                                           \
@@ -52,13 +54,13 @@ template <real_number T> ND_FN auto abs(T x) {
 /// The lesser, in the type of `a + b`. As with fmin, a NaN loses to a number.
 template <real_number A, real_number B> ND_FN auto min(A a, B b) {
     decltype(a + b) x = a, y = b;
-    return x < y || y != y ? x : y;
+    return x < y || detail::is_nan(y) ? x : y;
 }
 
 /// The greater, in the type of `a + b`. As with fmax, a NaN loses to a number.
 template <real_number A, real_number B> ND_FN auto max(A a, B b) {
     decltype(a + b) x = a, y = b;
-    return x > y || y != y ? x : y;
+    return x > y || detail::is_nan(y) ? x : y;
 }
 
 template <real_number T, real_number L, real_number H> ND_FN auto clamp(T x, L low, H high) {

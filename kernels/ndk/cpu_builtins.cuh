@@ -2,11 +2,13 @@
 #ifndef NDCUDA_CPU_BUILTINS_CUH
 #define NDCUDA_CPU_BUILTINS_CUH
 
+// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names.
 #define __device__
 #define __host__
 #define __constant__
 #define __forceinline__ inline
 #define __align__(bytes) __attribute__((aligned(bytes)))
+// NOLINTEND(bugprone-reserved-identifier)
 
 // glibc has vector forms of these, which round differently from the scalar ones.
 #if defined(ND_FAST_MATH) && defined(__x86_64__) && !defined(__clang__)

@@ -37,7 +37,7 @@ static void add_axes(search *sum, const ndi_layout *layout) {
 /* Whether the terms from `first` on can add up to something from `target - slack` to `target`. */
 static bool can_reach(search *sum, const term *first, int64_t target, int64_t slack) {
     if (target - slack > first->reach) return false;
-    if (target <= slack || sum->steps_left-- <= 0) return true;
+    if (target <= slack || first->divisor == 0 || sum->steps_left-- <= 0) return true;
     if (target % first->divisor > slack) return false;
     int64_t n = ndi_min(first->most, target / first->step);
     for (; n >= 0 && target - slack - n * first->step <= first[1].reach; n--)

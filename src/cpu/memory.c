@@ -22,14 +22,23 @@ static int idle_count;
 
 static ndi_block take_idle(int i) {
     ndi_block block = idle[i];
-    memmove(&idle[i], &idle[i + 1], (size_t)(--idle_count - i) * sizeof *idle);
+    for (idle_count--; i < idle_count; i++) idle[i] = idle[i + 1];
     return block;
+}
+
+/* Returns the bytes that it freed. */
+static int64_t free_oldest(void) {
+    int64_t bytes = idle[0].bytes;
+    free(idle[0].base);
+    idle[0].base = NULL;
+    take_idle(0);
+    return bytes;
 }
 
 nd_status ndi_cpu_trim(int ordinal) {
     (void)ordinal;
     ndi_lock(NDI_LOCK_POOLS);
-    while (idle_count > 0) free(take_idle(0).base);
+    while (idle_count > 0) free_oldest();
     ndi_unlock(NDI_LOCK_POOLS);
     return ND_OK;
 }
@@ -44,11 +53,8 @@ static bool reuse(ndi_block *block) {
         block->base = found.base;
         block->data = found.data;
     }
-    for (int64_t freed = 0; !block->data && idle_count > 0 && freed < block->bytes;) {
-        ndi_block oldest = take_idle(0);
-        freed += oldest.bytes;
-        free(oldest.base);
-    }
+    for (int64_t freed = 0; !block->data && idle_count > 0 && freed < block->bytes;)
+        freed += free_oldest();
     ndi_unlock(NDI_LOCK_POOLS);
     return block->data;
 }
@@ -90,11 +96,7 @@ void ndi_cpu_release(ndi_stream stream, const ndi_block *block) {
     ndi_lock(NDI_LOCK_POOLS);
     int64_t total = block->bytes;
     for (int i = 0; i < idle_count; i++) total += idle[i].bytes;
-    while (idle_count == IDLE_BLOCKS || total > IDLE_BYTES) {
-        ndi_block oldest = take_idle(0);
-        total -= oldest.bytes;
-        free(oldest.base);
-    }
+    while (idle_count == IDLE_BLOCKS || total > IDLE_BYTES) total -= free_oldest();
     idle[idle_count++] = *block;
     ndi_unlock(NDI_LOCK_POOLS);
 }

@@ -98,7 +98,7 @@ static void add_toolkit_directories(ndi_strings *options) {
 }
 
 nd_status ndi_cuda_name_compiler(int ordinal, ndi_text *name, ndi_text *fingerprint) {
-    target chosen;
+    target chosen = {0};
     nd_status status = choose_target(ordinal, &chosen);
     if (status) return status;
     ndi_print(name, "NVRTC %d.%d %s", nvrtc.major, nvrtc.minor, chosen.option);
@@ -110,7 +110,7 @@ nd_status ndi_cuda_name_compiler(int ordinal, ndi_text *name, ndi_text *fingerpr
 
 static void list_options(const ndi_source *source, const target *chosen, const char *mirror,
                          ndi_strings *options) {
-    static const char *const fixed[] = {"-std=c++20", "-default-device", "-lineinfo", "-w"};
+    static const char *const fixed[] = {"-std=c++20", "-default-device", "-w"};
     for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++)
         ndi_add_string(options, "%s", fixed[i]);
     ndi_add_string(options, "%s", chosen->option);
@@ -132,6 +132,19 @@ static void fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, si
     text->failed = !text->data || get(program, text->data) != NVRTC_SUCCESS;
 }
 
+static bool is_plain(const char *path) {
+    while (*path >= ' ' && *path <= '~' && *path != '"' && *path != '\\') path++;
+    return !*path;
+}
+
+/* Line information is for profilers, but NVRTC writes its paths into the PTX unescaped. */
+static bool allows_line_info(const ndi_source *source, const char *scratch,
+                             const ndi_strings *includes) {
+    bool plain = is_plain(source->path) && is_plain(scratch) && !includes->failed;
+    for (int i = 0; i < includes->count; i++) plain &= is_plain(includes->items[i]);
+    return plain;
+}
+
 static nd_status run_nvrtc(const ndi_source *source, const target *chosen, const char *scratch,
                            const char *mirror, ndi_compiled *result) {
     enum { MAX_HEADERS = 128 };
@@ -145,6 +158,7 @@ static nd_status run_nvrtc(const ndi_source *source, const target *chosen, const
     snprintf(name, sizeof name, "%s/kernel.cu", scratch);
     ndi_strings options = {0};
     list_options(source, chosen, mirror, &options);
+    if (allows_line_info(source, scratch, &result->includes)) ndi_add_string(&options, "-lineinfo");
     nvrtcProgram program = NULL;
     nvrtcResult error =
         options.failed ? NVRTC_ERROR_OUT_OF_MEMORY
@@ -167,7 +181,7 @@ static nd_status run_nvrtc(const ndi_source *source, const target *chosen, const
 
 nd_status ndi_cuda_compile(int ordinal, const ndi_source *source, const char *scratch,
                            ndi_compiled *result) {
-    target chosen;
+    target chosen = {0};
     char mirror[PATH_MAX] = "";
     nd_status status = choose_target(ordinal, &chosen);
     if (!status && ndi_find_includes(source->text, source->include_dirs, &result->includes)) {

@@ -80,7 +80,7 @@ static void print_float_checks(ndi_text *out, const ndi_program *program,
                                const ndi_signature *signature) {
     for (int i = 0; i < signature->count && !program->built_in; i++) {
         const ndi_slot *slot = &signature->slots[i];
-        if (slot->kind != NDI_SLOT_VALUE || slot->type->kind != NDI_FLOAT) continue;
+        if (!slot->type || slot->kind != NDI_SLOT_VALUE || slot->type->kind != NDI_FLOAT) continue;
         ndi_print(out, "    static_assert(!requires { ");
         print_call(out, program, signature, i, "nd_integer");
         ndi_print(out, "; } || requires { ");

@@ -47,6 +47,7 @@ static nd_status build(ndi_program *program, ndi_variant *variant) {
     ndi_text text = {0}, log = {0};
     nd_status status = ndi_generate(program, &variant->signature, &text);
     ndi_source source = {.text = text.data,
+                         .path = program->path,
                          .headers = ndi_headers,
                          .include_dirs = &program->include_dirs,
                          .fast_math = program->fast_math,

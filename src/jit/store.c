@@ -79,7 +79,7 @@ static double limit_bytes(void) {
     const char *setting = ndi_setting("NDCUDA_CACHE_MB");
     char *end = NULL;
     double megabytes = setting ? strtod(setting, &end) : -1;
-    return (megabytes >= 0 && !*end ? megabytes : DEFAULT_MEGABYTES) * 1024 * 1024;
+    return (end && !*end && megabytes >= 0 ? megabytes : DEFAULT_MEGABYTES) * 1024 * 1024;
 }
 
 void ndi_store_prune(const char *directory) {

@@ -28,6 +28,7 @@ typedef struct ndi_header {
 /* A whole translation unit, and how to compile it. */
 typedef struct ndi_source {
     const char *text;
+    const char *path;          /* Of the user's part of it. */
     const ndi_header *headers; /* Found before any file. Ends with a NULL name. */
     const ndi_strings *include_dirs;
     bool fast_math;

@@ -103,7 +103,9 @@ void ndi_history_add(ndi_history *history, ndi_ticket ticket, const ndi_layout *
         const ndi_access *earlier = &history->accesses[i];
         ndi_ticket other = history->tickets[i];
         bool same_kind = other.queue == ticket.queue && earlier->writes == writes;
-        if (ndi_is_finished(other)) {
+        bool superseded = writes && other.queue != ticket.queue &&
+                          covers(layout, &earlier->layout) && ndi_has_followed(ticket.queue, other);
+        if (ndi_is_finished(other) || superseded) {
             forget(history, i);
         } else if (same_kind &&
                    (covers(layout, &earlier->layout) || ++alike >= DISTINCT_ACCESSES)) {
@@ -111,9 +113,6 @@ void ndi_history_add(ndi_history *history, ndi_ticket ticket, const ndi_layout *
                 access.layout = bounding_range(&access.layout, &earlier->layout);
             if (other.number > ticket.number)
                 ticket.number = other.number; /* From another thread. */
-            forget(history, i);
-        } else if (writes && other.queue != ticket.queue && covers(layout, &earlier->layout) &&
-                   ndi_has_followed(ticket.queue, other)) {
             forget(history, i);
         }
     }
