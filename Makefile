@@ -94,7 +94,7 @@ $(BUILD)/obj/src/%.c.o: src/%.c $(BUILD)/settings
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(NVCC) -std=c++20 -O3 -arch=sm_$(CUDA_ARCH) -lineinfo -Iinclude -Xcompiler -fPIC,-fvisibility=hidden,-Wall,-Wextra \
+	$(NVCC) -std=c++20 -O3 -arch=sm_$(CUDA_ARCH) -lineinfo -fmad=false -Iinclude -Ikernels -Xcompiler -fPIC,-fvisibility=hidden,-Wall,-Wextra \
 	    $(if $(filter 1,$(WERROR)),-Werror all-warnings) -MMD -MP -c $< -o $@
 
 # Never unloaded: OpenMP's threads and the fork handlers outlive a dlclose.

@@ -442,6 +442,133 @@ nd_status nd_cache_describe(nd_cache_info *info);
  *  ND_ERR_COMPILE if there is none. The CPU's is NDCUDA_CXX, else CXX, else c++. */
 nd_status nd_compiler_describe(const char *device, char *text, size_t capacity);
 
+/* ---- Whole-array operations ------------------------------------------------------------------
+ *
+ * Each takes any views of one device, runs on its destination's queue, and behaves as if all input
+ * were read before any write. A store into a narrower integer saturates, a float is truncated, and
+ * NaN gives 0. Only the calls that return something to the host wait for a GPU. */
+
+/** nd_eval(to, "a * b + c", ...) stores a C++ expression in every element of `to`, in one pass. The
+ *  operands are named a to z: views, which broadcast to the extent of `to`, numbers and ND_VALUEs.
+ *  A number takes the precision of the views beside it. Integer arithmetic wraps, and a division by
+ *  zero gives 0. An expression that does not compile is ND_ERR_COMPILE. */
+nd_status nd_eval_args(nd_view to, const char *expression, int count, const nd_arg *args);
+
+/** How values are combined; vectors and matrices by component. NaN passes through ND_MIN and
+ * ND_MAX. ND_ARGMIN and ND_ARGMAX give the first such position, counted row-major over the reduced
+ * axes. */
+typedef enum nd_op {
+    ND_SUM,
+    ND_PRODUCT,
+    ND_MIN,
+    ND_MAX,
+    ND_ARGMIN,
+    ND_ARGMAX,
+    ND_ANY,
+    ND_ALL
+} nd_op;
+
+/** Reduces each axis of `from` on which `to` has size 1, or all of them if `to` has rank 0.
+ * Integers are combined in the wider of the two types, and floats in double, with the same bits on
+ * every run. The least or greatest of no values is ND_ERR_EXTENT. */
+nd_status nd_reduce(nd_view to, nd_op op, nd_view from);
+
+/** Reduces all axes, waits, and stores one element of `type` at `result`. */
+nd_status nd_read_reduce(nd_view from, nd_op op, const nd_type *type, void *result);
+
+/** nd_reduce_eval(to, ND_SUM, "a * b", ...) reduces an expression, as for nd_eval, without storing
+ *  it. Its extent is that of the operands, broadcast together. */
+nd_status nd_reduce_eval_args(nd_view to, nd_op op, const char *expression, int count,
+                              const nd_arg *args);
+
+/** Running results along `axis`, for any `op` but ND_ARGMIN and ND_ARGMAX. The extents are equal.
+ */
+nd_status nd_scan(nd_view to, nd_op op, nd_view from, int axis);
+
+/** Like nd_scan, but each result leaves out its own element, so the first is the identity of `op`.
+ */
+nd_status nd_scan_exclusive(nd_view to, nd_op op, nd_view from, int axis);
+
+/** Overwrites rank-1 `counts` with the number of values in each of its equal bins from `low` to
+ *  `high`, as NumPy counts them: the last bin includes `high`, and NaN and outliers are skipped. */
+nd_status nd_histogram(nd_view counts, nd_view from, double low, double high);
+
+/** Sorts real numbers along the last axis, which holds fewer than 2^32. It is stable; NaN goes
+ * last. */
+nd_status nd_sort(nd_view keys);
+
+/** Like nd_sort, and moves `values`, of the same extent and any type, with their keys. */
+nd_status nd_sort_by_key(nd_view keys, nd_view values);
+
+/** A new rank-1 array of the elements of `from`, in row-major order, where `mask` is not zero. The
+ *  mask holds real numbers and broadcasts to `from`. This waits, to learn the size. */
+nd_array nd_select(nd_view from, nd_view mask);
+
+/** Like nd_select, into the start of rank-1 `to`, without waiting. The rank-0 `count` gets the
+ * number selected. Any that do not fit are dropped, and reported as nd_gather reports a bad index.
+ */
+nd_status nd_select_into(nd_view to, nd_view count, nd_view from, nd_view mask);
+
+/** Picks positions of `axis` by an array of integers: to[i, j, k] = from[i, indices[j], k] for
+ * axis 1. The extent of `to` is that of `from`, with the extent of `indices` in place of `axis`. An
+ * index out of range is skipped, and the call, or the queue's next wait or read, gives
+ * ND_ERR_BOUNDS. */
+nd_status nd_gather(nd_view to, nd_view from, nd_view indices, int axis);
+
+/** The reverse: to[i, indices[j], k] = from[i, j, k], where `from` may broadcast. If an index is
+ *  repeated, each component of the element comes from any one of the candidates. */
+nd_status nd_scatter(nd_view to, nd_view from, nd_view indices, int axis);
+
+/** Like nd_scatter, but adds every candidate atomically, in no set order. */
+nd_status nd_scatter_add(nd_view to, nd_view from, nd_view indices, int axis);
+
+/* ---- Random numbers -------------------------------------------------------------------------- */
+
+/** A place in the stream of 32-bit words that cuRAND's Philox gives after curand_init(seed, 0,
+ *  offset). A fill takes one word for each component in row-major order, or two if it has 64 bits,
+ *  whatever the layout or device, and advances `offset` by that many, rounded up to four. */
+typedef struct nd_rng {
+    uint64_t seed, offset;
+} nd_rng;
+
+/** Floats from `low` up to, but never reaching, `high`. Complex parts count as two components. */
+nd_status nd_random_uniform(nd_view to, nd_rng *rng, double low, double high);
+
+/** Normally distributed floats. Their last bits may differ between devices. */
+nd_status nd_random_normal(nd_view to, nd_rng *rng, double mean, double deviation);
+
+/** Integers from `low` up to, but never reaching, `high`. Chances differ by at most 2^-32, or 2^-64
+ *  in a 64-bit type. */
+nd_status nd_random_integers(nd_view to, nd_rng *rng, int64_t low, int64_t high);
+
+/** The words themselves, in any integer type; a narrow one gets their low bits. */
+nd_status nd_random_bits(nd_view to, nd_rng *rng);
+
+/* ---- Ragged output --------------------------------------------------------------------------- */
+
+/** Rows of different lengths: row r is values[offsets[r]] up to values[offsets[r + 1]]. */
+typedef struct nd_ragged {
+    nd_status status;
+    nd_array values;  /**< Rank 1. */
+    nd_array offsets; /**< Rank 1, of i64, one longer than the number of rows. */
+    uint64_t reserved_[4];
+} nd_ragged;
+
+/** nd_emit(kernel, type, domain, ...) calls kernel(i, emit, ...) for each index, and gathers what
+ * it passes to emit(value) as one row for each index, in row-major order. The kernel runs twice, to
+ *  count and then to fill, so it must emit the same number both times, and its views are const.
+ * This waits, to learn the size. */
+nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, int count,
+                       const nd_arg *args);
+
+/** Frees both arrays. A failed or zeroed value is ignored. */
+nd_status nd_ragged_free(nd_ragged ragged);
+
+/** Reduces each row of rank-1 `values` into `to`, which has any extent with one element for each
+ * row. An empty row gives the identity of `op`, or -1 as a position. A row whose offsets are out of
+ * order or out of range is skipped, and reported as nd_gather reports a bad index. */
+nd_status nd_reduce_rows(nd_view to, nd_op op, nd_view values, nd_view offsets);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

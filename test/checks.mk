@@ -94,7 +94,7 @@ $(BUILD)/lint/%.c.ok: %.c .clang-tidy $(wildcard include/*.h src/*/*.h) $(BUILD)
 # The embedded headers, as the CPU's compiler sees them.
 $(BUILD)/lint/kernels.ok: $(EMBEDDED) .clang-tidy
 	@mkdir -p $(@D)
-	printf '#include "%s"\n' $(filter-out ndk/for_each.cuh ndk/grid.cuh ndk/cpu_builtins.cuh,$(patsubst kernels/%,%,$(wildcard kernels/ndk/*.cuh))) > $@.cpp
+	printf '#include "%s"\n' $(filter-out ndk/for_each.cuh ndk/for_blocks.cuh ndk/cpu_builtins.cuh,$(patsubst kernels/%,%,$(wildcard kernels/ndk/*.cuh))) > $@.cpp
 	clang-tidy --quiet --config-file=.clang-tidy $@.cpp -- -std=c++20 -DND_JIT -Iinclude -Ikernels 2> $@.log
 	@touch $@
 

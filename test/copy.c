@@ -33,17 +33,6 @@ static const nd_type *random_type(void) {
     return random_in(0, 2) ? scalar : nd_vector(scalar, (int)random_in(2, 9));
 }
 
-static nd_extent random_extent(int64_t most) {
-    static const int64_t sizes[] = {1, 2, 3, 4, 5, 7, 16, 31, 32, 33, 64, 65, 130};
-    nd_extent extent = {.rank =
-                            (int)(random_in(0, 3) ? random_in(1, 3) : random_in(0, ND_MAX_RANK))};
-    for (int k = 0; k < extent.rank; most /= extent.dim[k++]) {
-        extent.dim[k] = sizes[random_in(0, extent.rank > 3 ? 3 : 12)];
-        if (extent.dim[k] > most) extent.dim[k] = 1;
-    }
-    return extent;
-}
-
 static nd_options random_place(void) {
     nd_options options = {.memory = (nd_memory)random_in(ND_DEVICE, ND_HOST),
                           .unpooled = random_in(0, 1)};

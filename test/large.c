@@ -43,3 +43,23 @@ Test(large, a_domain_of_more_than_2_to_the_32_indices) {
                    bytes.extent, bytes));
     HOLDS(nd_slice(bytes, 1, (1 << 30) - 3, 2, 1), uint8_t, 2, 1, 3, 2, 4, 3, 5, 4, 6, 5);
 }
+
+Test(large, a_scan_and_a_histogram_of_2_to_the_28_ones) {
+    nd_array ones = field(nd_f32, ND_EXTENT(1 << 28)), counts = field(nd_i64, ND_EXTENT(2));
+    OK(nd_fill(ones, 1));
+    OK(nd_histogram(counts, ones, 0, 1));
+    HOLDS(counts, int64_t, 0, 1 << 28);
+    OK(nd_scan(ones, ND_SUM, ones, 0));
+    HOLDS(nd_project(ones, 0, (1 << 28) - 1), float, 0x1p28f);
+}
+
+Test(large, operations_on_more_than_2_to_the_32_elements) {
+    const int64_t count = (1LL << 32) + 5;
+    nd_array bytes = field(nd_u8, ND_EXTENT(count));
+    int64_t total = 0, position = 0;
+    OK(nd_fill(nd_project(bytes, 0, count - 2), 4));
+    OK(nd_eval(bytes, "a + 1", bytes));
+    OK(nd_read_reduce(bytes, ND_SUM, nd_i64, &total));
+    OK(nd_read_reduce(bytes, ND_ARGMAX, nd_i64, &position));
+    cr_assert(total == count + 4 && position == count - 2);
+}

@@ -182,6 +182,29 @@ int64_t random_in(int64_t low, int64_t high) {
     return low + (int64_t)(random_bits() % (uint64_t)(high - low + 1));
 }
 
+nd_extent random_extent(int64_t most) {
+    static const int64_t sizes[] = {1, 2, 3, 4, 5, 7, 16, 31, 32, 33, 64, 65, 130};
+    nd_extent extent = {.rank =
+                            (int)(random_in(0, 3) ? random_in(1, 3) : random_in(0, ND_MAX_RANK))};
+    for (int k = 0; k < extent.rank; most /= extent.dim[k++]) {
+        extent.dim[k] = sizes[random_in(0, extent.rank > 3 ? 3 : 12)];
+        if (extent.dim[k] > most) extent.dim[k] = 1;
+    }
+    return extent;
+}
+
+void write_doubles(nd_view to, const double *values) {
+    nd_array packed = field(to.type, to.extent);
+    OK(nd_eval(packed, "a", array_of(nd_f64, to.extent, values)));
+    OK(nd_copy(to, packed));
+}
+
+double *doubles_of(nd_view view) {
+    nd_array doubles = field(nd_f64, view.extent);
+    OK(nd_eval(doubles, "a", keep(nd_clone(view))));
+    return contents(doubles);
+}
+
 nd_view scrambled(const nd_type *type, nd_extent extent, const nd_options *options) {
     nd_index order = {.rank = extent.rank};
     nd_extent whole = {.rank = extent.rank};
@@ -210,5 +233,6 @@ nd_view scrambled(const nd_type *type, nd_extent extent, const nd_options *optio
 /* Criterion names skipped tests only when it is verbose. */
 ReportHook(POST_TEST)(struct criterion_test_stats *stats) {
     if (stats->test_status == CR_STATUS_SKIPPED)
-        fprintf(stderr, "[SKIP] %s::%s: %s\n", stats->test->category, stats->test->name, stats->message);
+        fprintf(stderr, "[SKIP] %s::%s: %s\n", stats->test->category, stats->test->name,
+                stats->message);
 }

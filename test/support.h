@@ -60,6 +60,13 @@ void seed_random(uint64_t seed);
 uint64_t random_bits(void);
 int64_t random_in(int64_t low, int64_t high); /* Both included. */
 
+/* Sizes around the edges of warps and tiles, with at most `most` elements in all. */
+nd_extent random_extent(int64_t most);
+
+/* Moves values of any real type as doubles, by way of nd_eval. */
+void write_doubles(nd_view to, const double *values);
+double *doubles_of(nd_view view);
+
 /* A view of `extent` with random strides, offset and order of axes, in a fresh array of noise. */
 nd_view scrambled(const nd_type *type, nd_extent extent, const nd_options *options);
 

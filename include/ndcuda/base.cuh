@@ -20,6 +20,8 @@
 
 #ifdef __CUDA_ARCH__
 #define ND_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define ND_UNROLL
 #else
 #define ND_UNROLL _Pragma("GCC unroll 16")
 #endif

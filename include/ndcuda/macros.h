@@ -151,6 +151,9 @@ ND_TAG_(cdouble, double _Complex, ND_ARG_SCALAR, nd_c128)
 
 #define nd_fill(to, value) nd_fill_arg((to), ND_ARG(value))
 #define nd_for_each(kernel, ...) nd_for_each_args((kernel), ND_ARGS_(__VA_ARGS__))
+#define nd_eval(to, ...) nd_eval_args((to), ND_ARGS_(__VA_ARGS__))
+#define nd_reduce_eval(to, op, ...) nd_reduce_eval_args((to), (op), ND_ARGS_(__VA_ARGS__))
+#define nd_emit(kernel, type, ...) nd_emit_args((kernel), (type), ND_ARGS_(__VA_ARGS__))
 
 #else
 
@@ -185,6 +188,25 @@ template <class... Args>
 nd_status nd_for_each(nd_kernel kernel, const nd_extent &domain, const Args &...args) {
     const nd_arg list[] = {nd_tag_(args)..., nd_tag_(0)};
     return nd_for_each_args(kernel, domain, sizeof...(args), list);
+}
+
+template <class... Args>
+nd_status nd_eval(const nd_view &to, const char *expression, const Args &...args) {
+    const nd_arg list[] = {nd_tag_(args)..., nd_tag_(0)};
+    return nd_eval_args(to, expression, sizeof...(args), list);
+}
+
+template <class... Args>
+nd_status nd_reduce_eval(const nd_view &to, nd_op op, const char *expression, const Args &...args) {
+    const nd_arg list[] = {nd_tag_(args)..., nd_tag_(0)};
+    return nd_reduce_eval_args(to, op, expression, sizeof...(args), list);
+}
+
+template <class... Args>
+nd_ragged nd_emit(nd_kernel kernel, const nd_type *type, const nd_extent &domain,
+                  const Args &...args) {
+    const nd_arg list[] = {nd_tag_(args)..., nd_tag_(0)};
+    return nd_emit_args(kernel, type, domain, sizeof...(args), list);
 }
 
 #endif

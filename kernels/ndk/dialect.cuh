@@ -5,7 +5,8 @@
 
 #include "ndcuda/atomic.cuh"
 #include "ndcuda/linalg.cuh"
-#include "ndcuda/view.cuh"
+#include "ndcuda/ragged.cuh"
+#include "ndcuda/rng.cuh"
 
 // nd's templates take the integer and mixed arguments that C's overloads would find ambiguous.
 #define ND_SHARE_(name)                                                                            \

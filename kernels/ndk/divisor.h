@@ -26,11 +26,15 @@ static inline ndk_divisor ndk_make_divisor(int64_t value, bool narrow) {
 }
 #endif
 
-#ifdef __CUDACC__
+#ifdef __cplusplus
 /* Replaces `n`, a uint32_t or uint64_t, by the quotient, and returns the remainder. */
 template <class Word> __device__ __forceinline__ Word ndk_divide(Word &n, const ndk_divisor &d) {
+#ifdef __CUDACC__
     Word high = sizeof(Word) == 4 ? __umulhi(unsigned(n), unsigned(d.multiplier))
                                   : Word(__umul64hi(n, d.multiplier));
+#else
+    Word high = Word(static_cast<unsigned __int128>(n) * d.multiplier >> 8 * sizeof(Word));
+#endif
     Word quotient = (high + n) >> unsigned(d.shift), remainder = n - quotient * Word(d.value);
     n = quotient;
     return remainder;

@@ -3,6 +3,7 @@
 #define NDCUDA_ENTRY_CUH
 
 #include "ndk/dialect.cuh"
+#include "ndk/emission.cuh"
 #include "ndk/walk.cuh"
 
 namespace nd::detail {
@@ -10,9 +11,10 @@ namespace nd::detail {
 // A view's sizes and then its strides, as they are passed.
 template <int N> struct shape { int64_t words[N > 0 ? 2 * N : 1]; };
 
-// `Unit` is the axis whose stride is known to be one element, or -1. The mask changes no stride; it
-// shows the compiler that every element is aligned, so that a vector moves in one access.
-template <int Unit, int Alignment, bool Narrow, class T, int N>
+// `Unit` is the axis whose stride is known to be one element, or -1, and `Zeros` has a bit for each
+// stride of 0. The mask changes no stride; it shows the compiler that every element is aligned, so
+// that a vector moves in one access.
+template <int Unit, int Zeros, int Alignment, bool Narrow, class T, int N>
 ND_FN view<T, N> bind(T *data, const shape<N> &passed) {
     constexpr int64_t mask = Alignment > alignof(T) ? -Alignment : -1;
     auto *address = const_cast<char *>(reinterpret_cast<const char *>(data));
@@ -20,7 +22,9 @@ ND_FN view<T, N> bind(T *data, const shape<N> &passed) {
         address = static_cast<char *>(__builtin_assume_aligned(address, Alignment));
     return view<T, N>({address, generate<N>([&](int k) { return passed.words[k]; }),
                        generate<N>([&](int k) {
-                           return k == Unit ? int64_t(sizeof(T)) : passed.words[N + k] & mask;
+                           return k == Unit        ? int64_t(sizeof(T))
+                                  : Zeros >> k & 1 ? 0
+                                                   : passed.words[N + k] & mask;
                        }),
                        Narrow});
 }
@@ -32,9 +36,6 @@ struct some_integer {
 struct some_float {
     template <floating T> ND_FN operator T() const;
 };
-
-// A type, as a value.
-template <class T> struct tag { using type = T; };
 
 } // namespace nd::detail
 

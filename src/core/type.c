@@ -53,6 +53,20 @@ bool ndi_types_match(const nd_type *a, const nd_type *b) {
     return a == b || (!ndi_is_scalar(a) && same_parts(a, b, ndi_types_match));
 }
 
+nd_status ndi_check_real(const nd_type *type, const char *what) {
+    if (type->kind <= NDI_FLOAT) return ND_OK;
+    return ndi_fail(
+        ND_ERR_TYPE,
+        "%s must hold real numbers, not %s (nd_member and nd_components give views of parts)", what,
+        type->name);
+}
+
+nd_status ndi_check_same_type(const nd_type *to, const nd_type *from) {
+    if (ndi_types_match(to, from)) return ND_OK;
+    return ndi_fail(ND_ERR_TYPE, "the destination holds %s and the source %s (nd_eval converts)",
+                    to->name, from->name);
+}
+
 /* Copies a type, its members and all their names into one block. */
 static nd_type *duplicate(const nd_type *draft) {
     size_t count = (size_t)draft->member_count, text_bytes = strlen(draft->name) + 1;

@@ -36,8 +36,20 @@ static inline bool ndi_is_integer(const nd_type *type) {
     return type->kind == NDI_SIGNED || type->kind == NDI_UNSIGNED;
 }
 
+/* What a vector or matrix is made of, however deeply it nests. Any other type is its own. */
+static inline const nd_type *ndi_innermost(const nd_type *type) {
+    while (type->component) type = type->component;
+    return type;
+}
+
 /* Fails for the NULL that a failed type call returns. */
 nd_status ndi_check_type(const nd_type *type);
+
+/* Fails unless `what` holds plain real numbers. */
+nd_status ndi_check_real(const nd_type *type, const char *what);
+
+/* Fails unless elements of `from` can be copied to `to`. */
+nd_status ndi_check_same_type(const nd_type *to, const nd_type *from);
 
 /* Whether two types are equal but for the names of the structs in them. */
 bool ndi_types_match(const nd_type *a, const nd_type *b);

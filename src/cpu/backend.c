@@ -57,6 +57,7 @@ const ndi_backend ndi_cpu_backend = {
     .trim = ndi_cpu_trim,
     .copy = ndi_cpu_copy,
     .fill = ndi_cpu_fill,
+    .sort = ndi_cpu_sort,
     .name_compiler = ndi_cpu_name_compiler,
     .compile = ndi_cpu_compile,
     .load = load,

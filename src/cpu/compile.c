@@ -114,7 +114,7 @@ static void add_options(ndi_strings *command, const ndi_source *source, const ch
     add_words(command, source->fast_math ? "-DND_FAST_MATH -ffp-contract=fast -fassociative-math "
                                            "-freciprocal-math -fno-signed-zeros"
                                          : "-ffp-contract=off");
-    if (source->wrapping) add_words(command, "-fwrapv");
+
     ndi_add_string(command, "-I%s/embedded", scratch);
     for (int i = 0; i < source->include_dirs->count; i++)
         ndi_add_string(command, "-I%s", source->include_dirs->items[i]);

@@ -28,6 +28,8 @@ void ndi_cpu_transpose(const ndi_copy_plan *plan);
 void ndi_cpu_copy_runs(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                        int64_t count, int64_t size);
 
+nd_status ndi_cpu_sort(ndi_stream stream, ndi_sort *job);
+
 nd_status ndi_cpu_name_compiler(int ordinal, ndi_text *name, ndi_text *fingerprint);
 nd_status ndi_cpu_compile(int ordinal, const ndi_source *source, const char *scratch,
                           ndi_compiled *result);

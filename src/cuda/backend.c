@@ -1,5 +1,8 @@
-/* The CUDA table, and its entries for streams, events and loaded kernels. */
+/* The CUDA table, and those of its entries that are one or two CUDA calls. */
 #include "cuda/cuda.h"
+
+#include <random.h>
+#include <sort.h>
 
 static nd_status create_stream(ndi_stream *stream, bool is_default) {
     cudaStream_t created = NULL;
@@ -101,6 +104,21 @@ static nd_status launch(ndi_stream stream, const ndi_launch *work) {
     return ndi_cuda_run(stream, work->function->code, work->blocks, work->threads, work->args);
 }
 
+static nd_status sort(ndi_stream stream, ndi_sort *job) {
+    ndi_scope scope = ndi_cuda_enter(stream.ordinal);
+    (void)cudaGetLastError(); /* CUB would take an earlier error, the user's too, for its own. */
+    if (!scope.error)
+        scope.error = ndk_sort(job->codes, job->order, job->rows, job->length, job->code_bytes,
+                               job->bits, job->workspace, &job->workspace_bytes, stream.handle);
+    return ndi_cuda_leave(&scope, "a sort");
+}
+
+static nd_status fill_randomly(ndi_stream stream, void *to, const ndk_random *job) {
+    return ndi_cuda_run(stream, ndk_random_kernel(job),
+                        ndi_ceil_div(job->groups, NDK_RANDOM_THREADS), NDK_RANDOM_THREADS,
+                        (void *[]){&to, (void *)job});
+}
+
 const ndi_backend ndi_cuda_backend = {
     .count = ndi_cuda_count,
     .describe = ndi_cuda_describe,
@@ -118,6 +136,8 @@ const ndi_backend ndi_cuda_backend = {
     .copy = ndi_cuda_copy,
     .fill = ndi_cuda_fill,
     .transfer = ndi_cuda_transfer,
+    .sort = sort,
+    .random = fill_randomly,
     .name_compiler = ndi_cuda_name_compiler,
     .compile = ndi_cuda_compile,
     .load = load,

@@ -16,8 +16,7 @@ static _Atomic int64_t compiled_count, loaded_count;
 static nd_status make_key(const ndi_device *device, const ndi_source *source, ndi_hash *key) {
     ndi_text facts = {0};
     nd_status status = device->backend->name_compiler(device->info.ordinal, &facts, &facts);
-    ndi_print(&facts, "\n%s\n%s %d %d\n", device->info.model, nd_version(), source->fast_math,
-              source->wrapping);
+    ndi_print(&facts, "\n%s\n%s %d\n", device->info.model, nd_version(), source->fast_math);
     *key = ndi_hash_bytes(ndi_hash_of_headers(), facts.data, facts.size);
     for (int i = 0; i < source->include_dirs->count; i++)
         *key = ndi_hash_text(*key, source->include_dirs->items[i]);

@@ -11,7 +11,8 @@ enum {
     STRIP_COLUMNS = 32
 };
 
-void ndi_start_call(ndi_call *call) {
+void ndi_start_call(ndi_call *call, ndi_style style) {
+    call->signature.style = (uint8_t)style;
     call->signature.count = 0;
     call->operand_count = 0;
     call->arg_count = 1; /* The domain comes first. */
@@ -34,7 +35,8 @@ void ndi_pass_view(ndi_call *call, const ndi_operand *operand) {
     for (int axis = 0; axis < layout->rank; axis++) {
         shape[axis] = layout->dim[axis];
         shape[layout->rank + axis] = layout->stride[axis];
-        if (layout->stride[axis] == layout->size) slot->unit_axis = (int16_t)axis;
+        if (layout->stride[axis] == layout->size) slot->unit_axis = (int8_t)axis;
+        if (layout->stride[axis] == 0) slot->zero_axes |= (uint8_t)(1 << axis);
     }
     call->operands[call->operand_count] = *operand;
     call->args[call->arg_count++] = &call->operands[call->operand_count++].layout.data;
@@ -54,8 +56,6 @@ void ndi_pass_index(ndi_call *call, int rank, const int64_t *at) {
 void ndi_pass_constant(ndi_call *call, int value) {
     add_slot(call, NDI_SLOT_CONSTANT, NULL, value);
 }
-
-void ndi_pass_type(ndi_call *call, const nd_type *type) { add_slot(call, NDI_SLOT_TYPE, type, 0); }
 
 /* Fills in what the signature says about the views as a group. */
 static void compare_views(ndi_call *call, const ndi_queue *queue, int64_t items) {
@@ -89,7 +89,7 @@ static int choose_fast_axis(const ndi_call *call, int rank) {
         const ndi_layout *layout = &call->operands[i].layout;
         if (!call->operands[i].writes || layout->rank != rank) continue;
         for (int axis = rank - 2; axis >= 0; axis--)
-            if (layout->dim[axis] > 1 &&
+            if (layout->dim[axis] > 1 && layout->stride[axis] != 0 &&
                 ndi_abs(layout->stride[axis]) < ndi_abs(layout->stride[fast]))
                 fast = axis;
         break;
@@ -120,7 +120,9 @@ static void shape_grid(ndi_variant *variant, ndk_domain *domain, int rank, ndi_l
         domain->axis[axis] =
             ndk_make_divisor((int64_t)domain->axis[axis].value, variant->signature.narrow);
     launch->threads = NDK_THREADS;
-    launch->blocks = ndi_ceil_div(domain->items, NDK_THREADS);
+    launch->blocks = variant->signature.style == NDI_BLOCKS
+                         ? domain->items
+                         : ndi_ceil_div(domain->items, NDK_THREADS);
 }
 
 static nd_status enqueue(const ndi_call *call, ndi_queue *queue, const ndi_launch *launch) {
@@ -131,14 +133,14 @@ static nd_status enqueue(const ndi_call *call, ndi_queue *queue, const ndi_launc
     return status;
 }
 
-nd_status ndi_run_each(ndi_program *program, ndi_call *call, ndi_queue *queue, int rank,
-                       const int64_t *dim) {
+nd_status ndi_run(ndi_program *program, ndi_call *call, ndi_queue *queue, int rank,
+                  const int64_t *dim) {
     ndk_domain domain = {.items = ndi_product(rank, dim)};
     if (domain.items == 0) return ND_OK;
     int fast = choose_fast_axis(call, rank);
     call->signature.rank = (int16_t)rank;
     call->signature.fast_axis = (int16_t)fast;
-    call->signature.is_grid = false;
+
     compare_views(call, queue, domain.items);
     ndi_variant *variant = NULL;
     nd_status status = ndi_find_variant(program, &call->signature, &variant);
@@ -154,16 +156,10 @@ nd_status ndi_run_each(ndi_program *program, ndi_call *call, ndi_queue *queue, i
     return status;
 }
 
-nd_status ndi_run_grid(ndi_program *program, ndi_call *call, ndi_queue *queue, int64_t blocks) {
-    call->signature.rank = call->signature.fast_axis = 0;
-    call->signature.is_grid = true;
-    compare_views(call, queue, ndi_min(blocks, NARROW_LIMIT) * NDK_THREADS);
-    ndi_variant *variant = NULL;
-    nd_status status = ndi_find_variant(program, &call->signature, &variant);
-    if (status) return status;
-    return enqueue(call, queue,
-                   &(ndi_launch){.function = &variant->entry,
-                                 .args = call->args + 1,
-                                 .blocks = blocks,
-                                 .threads = NDK_THREADS});
+nd_status ndi_run_on_views(ndi_program *program, ndi_queue *queue, int count,
+                           const ndi_operand *views) {
+    ndi_call call;
+    ndi_start_call(&call, NDI_EACH);
+    for (int i = 0; i < count; i++) ndi_pass_view(&call, &views[i]);
+    return ndi_run(program, &call, queue, views->layout.rank, views->layout.dim);
 }

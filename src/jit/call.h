@@ -14,7 +14,7 @@ typedef struct ndi_call {
     void *args[1 + 2 * NDI_MAX_SLOTS];
 } ndi_call;
 
-void ndi_start_call(ndi_call *call);
+void ndi_start_call(ndi_call *call, ndi_style style);
 
 /* The view is const in the kernel unless the operand writes. */
 void ndi_pass_view(ndi_call *call, const ndi_operand *operand);
@@ -23,15 +23,18 @@ void ndi_pass_view(ndi_call *call, const ndi_operand *operand);
 void ndi_pass_value(ndi_call *call, const nd_type *type, const void *element);
 void ndi_pass_index(ndi_call *call, int rank, const int64_t *at);
 
+/* A struct that host and kernel code both declare, as a type for ndi_pass_value. */
+#define NDI_SHARED_STRUCT(tag)                                                                     \
+    { .kind = NDI_UNSIGNED, .size = sizeof(tag), .name = #tag, .spelling = #tag }
+
 void ndi_pass_constant(ndi_call *call, int value);
-void ndi_pass_type(ndi_call *call, const nd_type *type);
 
-/* Calls the function for each index of a checked extent. */
-nd_status ndi_run_each(ndi_program *program, ndi_call *call, ndi_queue *queue, int rank,
-                       const int64_t *dim);
+/* Calls the function for each index of a checked extent, which for NDI_BLOCKS has rank 1. */
+nd_status ndi_run(ndi_program *program, ndi_call *call, ndi_queue *queue, int rank,
+                  const int64_t *dim);
 
-/* Calls the function in each thread of a GPU grid of blocks of NDK_THREADS. There may be fewer
- * blocks than asked for. */
-nd_status ndi_run_grid(ndi_program *program, ndi_call *call, ndi_queue *queue, int64_t blocks);
+/* Calls the function for each index of the first view, with the views as its only arguments. */
+nd_status ndi_run_on_views(ndi_program *program, ndi_queue *queue, int count,
+                           const ndi_operand *views);
 
 #endif

@@ -31,7 +31,7 @@ static int position_of(const ndi_structs *structs, const nd_type *type) {
 }
 
 void ndi_add_structs(ndi_structs *structs, const nd_type *type) {
-    while (type->component) type = type->component;
+    type = ndi_innermost(type);
     if (type->kind != NDI_STRUCT || position_of(structs, type) >= 0) return;
     for (int i = 0; i < type->member_count; i++) ndi_add_structs(structs, type->members[i].type);
     int count = structs->names.count;

@@ -7,18 +7,24 @@
 
 ndi_symbol ndi_entry_name(const ndi_program *program, bool strips) {
     ndi_symbol symbol;
-    const char *name =
-        strncmp(program->function, "nd::ops::", 9) == 0 ? program->function + 9 : program->function;
+    const char *name = program->built_in ? strrchr(program->function, ':') + 1 : program->function;
     snprintf(symbol.text, sizeof symbol.text, "nd_%s_%.80s", strips ? "strips" : "kernel", name);
     for (char *c = symbol.text; *c; c++)
         if (!isalnum((unsigned char)*c)) *c = '_';
     return symbol;
 }
 
+/* The first slot that the function gets as it is. */
+static int first_passed(const ndi_signature *signature) {
+    return signature->style == NDI_EMIT ? NDI_EMIT_SLOTS : 0;
+}
+
 void ndi_describe_call(const ndi_program *program, const ndi_signature *signature, ndi_text *out) {
     ndi_print(out, "%s(index<%d>", program->function, signature->rank);
-    for (const ndi_slot *slot = signature->slots; slot < signature->slots + signature->count;
-         slot++) {
+    if (signature->style == NDI_EMIT)
+        ndi_print(out, ", emitter<%s>", signature->slots[0].type->name);
+    for (const ndi_slot *slot = signature->slots + first_passed(signature);
+         slot < signature->slots + signature->count; slot++) {
         if (slot->kind == NDI_SLOT_VIEW)
             ndi_print(out, ", view<%s%s, %d>", slot->is_const ? "const " : "", slot->type->name,
                       slot->value);
@@ -52,9 +58,9 @@ static void print_aliases(ndi_text *out, const ndi_structs *structs,
     for (int i = 0; i < signature->count; i++) {
         const ndi_slot *slot = &signature->slots[i];
         ndi_print(out, "using nd_t%d = %s", i, slot->is_const ? "const " : "");
-        if (slot->kind == NDI_SLOT_TYPE) ndi_print(out, "nd::detail::tag<");
+
         if (slot->type) ndi_spell(out, structs, slot->type);
-        if (slot->kind == NDI_SLOT_TYPE) ndi_print(out, ">");
+
         if (slot->kind == NDI_SLOT_INDEX) ndi_print(out, "nd::index<%d>", slot->value);
         if (slot->kind == NDI_SLOT_CONSTANT) ndi_print(out, "nd::constant<%d>", slot->value);
         ndi_print(out, ";\n");
@@ -64,13 +70,13 @@ static void print_aliases(ndi_text *out, const ndi_structs *structs,
 /* Prints the call, with `probe` in place of argument `probed`. */
 static void print_call(ndi_text *out, const ndi_program *program, const ndi_signature *signature,
                        int probed, const char *probe) {
-    ndi_print(out, "%s(%s", program->function, signature->is_grid ? "" : "nd_i");
-    for (int i = 0; i < signature->count; i++) {
-        if (i > 0 || !signature->is_grid) ndi_print(out, ", ");
+    ndi_print(out, "%s(nd_i%s", program->function,
+              signature->style == NDI_EMIT ? ", nd_emitter" : "");
+    for (int i = first_passed(signature); i < signature->count; i++) {
         if (i == probed)
-            ndi_print(out, "{%s{}}", probe);
+            ndi_print(out, ", {%s{}}", probe);
         else
-            ndi_print(out, "argument_%d", i + 1);
+            ndi_print(out, ", nd_a%d", i);
     }
     ndi_print(out, ")");
 }
@@ -87,7 +93,7 @@ static void print_float_checks(ndi_text *out, const ndi_program *program,
         print_call(out, program, signature, i, "nd_float");
         ndi_print(out,
                   "; },\n        \"argument %d is floating, but its parameter is an integer\");\n",
-                  i + 1);
+                  i + 1 - first_passed(signature));
     }
 }
 
@@ -100,12 +106,14 @@ static void print_caller(ndi_text *out, const ndi_program *program,
               signature->rank);
     for (int i = 0; i < signature->count; i++) {
         if (signature->slots[i].kind == NDI_SLOT_VIEW)
-            ndi_print(out, ", nd::view<nd_t%d, %d> argument_%d", i, signature->slots[i].value,
-                      i + 1);
+            ndi_print(out, ", nd::view<nd_t%d, %d> nd_a%d", i, signature->slots[i].value, i);
         else
-            ndi_print(out, ", nd_t%d argument_%d", i, i + 1);
+            ndi_print(out, ", nd_t%d nd_a%d", i, i);
     }
     ndi_print(out, ") {\n    ");
+    if (signature->style == NDI_EMIT)
+        ndi_print(out, "nd::detail::emission nd_emission(nd_a0, nd_a1[nd_i], nd_a2, nd_a3);\n    "
+                       "auto nd_emitter = nd_emission.start();\n    ");
     print_call(out, program, signature, -1, NULL);
     ndi_print(out, ";\n");
     print_float_checks(out, program, signature);
@@ -121,8 +129,8 @@ static void print_lists(ndi_text *out, const ndi_signature *signature) {
                       slot->is_alone ? "__restrict__" : "", i, slot->value, i);
             ndi_print(&unpacked, ", *(nd_t%d **)nd_args[%d], *(nd::detail::shape<%d> *)nd_args[%d]",
                       i, arg, slot->value, arg + 1);
-            ndi_print(&arguments, ", nd::detail::bind<%d, %d, ND_NARROW>(nd_p%d, nd_s%d)",
-                      slot->unit_axis, slot->alignment, i, i);
+            ndi_print(&arguments, ", nd::detail::bind<%d, %d, %d, ND_NARROW>(nd_p%d, nd_s%d)",
+                      slot->unit_axis, slot->zero_axes, slot->alignment, i, i);
             arg += 2;
         } else if (slot->kind == NDI_SLOT_VALUE || slot->kind == NDI_SLOT_INDEX) {
             ndi_print(&parameters, ", const nd_t%d nd_p%d", i, i);
@@ -154,7 +162,7 @@ nd_status ndi_generate(const ndi_program *program, const ndi_signature *signatur
         ndi_assert_layouts(out, &structs);
     }
     print_defines(out, &program->defines);
-    print_line_marker(out, program->path);
+    print_line_marker(out, program->built_in ? "<ndcuda>" : program->path);
     ndi_print(out, "%s\n\n#line 1 \"<ndcuda entry point>\"\n", program->source);
     if (program->own_structs) {
         ndi_adopt_structs(out, &structs);
@@ -168,7 +176,8 @@ nd_status ndi_generate(const ndi_program *program, const ndi_signature *signatur
               "#define ND_ENTRY %s\n#define ND_STRIPS_ENTRY %s\n#include \"ndk/%s\"\n",
               signature->rank, signature->fast_axis, signature->narrow ? "true" : "false",
               ndi_entry_name(program, false).text, ndi_entry_name(program, true).text,
-              signature->is_grid ? "grid.cuh" : "for_each.cuh");
+              signature->style == NDI_BLOCKS && signature->device->info.is_gpu ? "for_blocks.cuh"
+                                                                               : "for_each.cuh");
     out->failed |= structs.names.failed;
     ndi_structs_free(&structs);
     return out->failed ? ndi_out_of_memory() : ND_OK;

@@ -1,4 +1,4 @@
-/* Users' kernels: making and freeing them. */
+/* Programs that are made and freed at run time: users' kernels, and those of expressions. */
 #include "core/error.h"
 #include "core/handle.h"
 #include "jit/program.h"
@@ -77,7 +77,7 @@ static nd_status describe(user_program *owned, const char *source, const char *p
     program->function = owned->strings.items[2];
 
     /* Without the word, the source includes nothing, and its cache entry holds in any directory. */
-    bool may_include = strstr(source, "include");
+    bool may_include = !program->built_in && strstr(source, "include");
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s", path ? path : "");
     nd_status status = may_include ? add_include_directory(program, dirname(folder)) : ND_OK;
@@ -88,21 +88,29 @@ static nd_status describe(user_program *owned, const char *source, const char *p
 }
 
 static nd_kernel create_kernel(const char *source, const char *path, const char *function,
-                               const nd_kernel_options *options) {
+                               const nd_kernel_options *options, bool built_in) {
     user_program *owned = calloc(1, sizeof *owned);
     if (!owned) return (nd_kernel){.status = ndi_out_of_memory()};
     pthread_mutex_init(&owned->program.compiling, NULL);
+    owned->program.built_in = built_in;
     nd_kernel kernel = {.status = describe(owned, source, path, function, options)};
     if (!kernel.status) kernel.status = ndi_handle_create(owned, destroy_program, &kernel.handle_);
     if (kernel.status) destroy_program(owned);
     return kernel;
 }
 
+nd_status ndi_create_built_in(const char *source, const char *title, const char *function,
+                              uint64_t *handle) {
+    nd_kernel kernel = create_kernel(source, title, function, NULL, true);
+    *handle = kernel.handle_;
+    return kernel.status;
+}
+
 nd_kernel nd_kernel_from_source(const char *source, const char *function,
                                 const nd_kernel_options *options) {
     ndi_begin(__func__);
     if (!source) return (nd_kernel){.status = ndi_fail(ND_ERR_ARGUMENT, "the source is NULL")};
-    return create_kernel(source, NULL, function, options);
+    return create_kernel(source, NULL, function, options, false);
 }
 
 nd_kernel nd_kernel_from_file(const char *path, const char *function,
@@ -121,7 +129,7 @@ nd_kernel nd_kernel_from_file(const char *path, const char *function,
             ND_ERR_IO, "\"%s\" holds zero bytes, as UTF-16 and binary files do (save it as UTF-8)",
             path);
     else
-        kernel = create_kernel(source.data, path, function, options);
+        kernel = create_kernel(source.data, path, function, options, false);
     ndi_text_free(&source);
     return kernel;
 }

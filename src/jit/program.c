@@ -26,7 +26,7 @@ static nd_status find_entries(const ndi_program *program, ndi_variant *variant) 
     int ordinal = device->info.ordinal;
     nd_status status = device->backend->find(ordinal, variant->module,
                                              ndi_entry_name(program, false).text, &variant->entry);
-    if (!status && device->info.is_gpu && !signature->is_grid && signature->rank > 0)
+    if (!status && device->info.is_gpu && signature->style != NDI_BLOCKS && signature->rank > 0)
         status = device->backend->find(ordinal, variant->module, ndi_entry_name(program, true).text,
                                        &variant->strips);
     return status;
@@ -47,11 +47,10 @@ static nd_status build(ndi_program *program, ndi_variant *variant) {
     ndi_text text = {0}, log = {0};
     nd_status status = ndi_generate(program, &variant->signature, &text);
     ndi_source source = {.text = text.data,
-                         .path = program->path,
+                         .path = program->built_in ? "" : program->path,
                          .headers = ndi_headers,
                          .include_dirs = &program->include_dirs,
-                         .fast_math = program->fast_math,
-                         .wrapping = program->built_in};
+                         .fast_math = program->fast_math};
     if (!status)
         status = ndi_load_or_compile(variant->signature.device, &source, &variant->module, &log);
     if (status == ND_ERR_COMPILE && log.size > 0)

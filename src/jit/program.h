@@ -19,7 +19,7 @@ typedef struct ndi_program {
     ndi_strings defines, include_dirs;
     const nd_type **types; /* Ends with NULL, or is NULL. */
     bool own_structs, fast_math;
-    bool built_in; /* Its signed arithmetic wraps, and its arguments need no checks. */
+    bool built_in; /* Its arguments need no checks. */
 
     pthread_mutex_t compiling;
     ndi_variant *_Atomic variants; /* Only ever added to, so it is read without a lock. */
@@ -31,6 +31,10 @@ typedef struct ndi_program {
         .source = "#include \"ndk/" header "\"\n", .function = "nd::ops::" name,                   \
         .path = "<ndcuda>", .built_in = true, .compiling = PTHREAD_MUTEX_INITIALIZER               \
     }
+
+/* A built-in program from generated text, which lives until its handle is retired. */
+nd_status ndi_create_built_in(const char *source, const char *title, const char *function,
+                              uint64_t *handle);
 
 /* Finds the variant for a signature, loading or compiling it if need be. */
 nd_status ndi_find_variant(ndi_program *program, const ndi_signature *signature,

@@ -12,14 +12,24 @@ typedef enum ndi_slot_kind {
     NDI_SLOT_VALUE,
     NDI_SLOT_INDEX,
     NDI_SLOT_CONSTANT, /* nd::constant<value>, which is not passed at run time. */
-    NDI_SLOT_TYPE      /* nd::detail::tag<type>, likewise. */
+
 } ndi_slot_kind;
+
+/* How the function is called. */
+typedef enum ndi_style {
+    NDI_EACH,   /* Once for each index. */
+    NDI_BLOCKS, /* With a block's number: once on the CPU, and in each of its threads on a GPU. */
+    NDI_EMIT    /* Once for each index, with an emitter made from the first NDI_EMIT_SLOTS slots. */
+} ndi_style;
+
+enum { NDI_EMIT_SLOTS = 4 };
 
 /* Signatures are compared as bytes, so these structs have no padding. */
 typedef struct ndi_slot {
     const nd_type *type;
     int16_t value;     /* The rank of a view or index, or a constant. */
-    int16_t unit_axis; /* The axis whose stride is one element, or -1. */
+    int8_t unit_axis;  /* The axis whose stride is one element, or -1. */
+    uint8_t zero_axes; /* A bit for each axis whose stride is 0. */
     uint8_t kind, alignment;
     bool is_const;
     bool is_alone; /* It shares no bytes with another view where either is written. */
@@ -28,8 +38,8 @@ typedef struct ndi_slot {
 typedef struct ndi_signature {
     const ndi_device *device;
     int16_t count, rank, fast_axis;
-    bool narrow;  /* Offsets and the number of items fit 32 bits. */
-    bool is_grid; /* Every thread of a GPU grid calls the function, with no index. */
+    bool narrow; /* Offsets and the number of items fit 32 bits. */
+    uint8_t style;
     ndi_slot slots[NDI_MAX_SLOTS];
 } ndi_signature;
 

@@ -58,19 +58,47 @@ nd_status ndi_open_arguments(int count, const nd_arg *args, ndi_use use, ndi_arg
     return status;
 }
 
-void ndi_close_arguments(ndi_arguments *opened) {
-    for (int i = 0; i < opened->count; i++) ndi_close(&opened->views[i]);
+void ndi_close_arguments(ndi_arguments *opened) { ndi_close_all(opened->count, opened->views); }
+
+nd_status ndi_open_target_and_arguments(const nd_view *to, int count, const nd_arg *args,
+                                        ndi_operand *target, ndi_arguments *opened) {
+    target->storage = NULL;
+    opened->count = 0;
+    nd_status status = to->status ? to->status : ndi_open_arguments(count, args, NDI_READ, opened);
+    if (!status) status = ndi_open(to, NDI_WRITE, target);
+    return status || !opened->queue ? status : ndi_check_device(opened->queue, target);
 }
 
-void ndi_pass_argument(ndi_call *call, const ndi_arguments *opened, int i) {
-    const nd_arg *arg = &opened->args[i];
+void ndi_pass_argument(ndi_call *call, const nd_arg *arg, const ndi_operand *view) {
     switch (arg->kind) {
-    case ND_ARG_VIEW: ndi_pass_view(call, &opened->views[i]); break;
+    case ND_ARG_VIEW: ndi_pass_view(call, view); break;
     case ND_ARG_SCALAR: ndi_pass_value(call, arg->type, arg->as.bytes); break;
     case ND_ARG_VALUE: ndi_pass_value(call, arg->type, arg->as.element); break;
     case ND_ARG_INDEX: ndi_pass_index(call, arg->as.index.rank, arg->as.index.at); break;
     case ND_ARG_EXTENT: ndi_pass_index(call, arg->as.extent.rank, arg->as.extent.dim); break;
     }
+}
+
+void ndi_pass_arguments(ndi_call *call, const ndi_arguments *opened) {
+    for (int i = 0; i < opened->count; i++)
+        ndi_pass_argument(call, &opened->args[i], &opened->views[i]);
+}
+
+nd_status ndi_open_views(int count, int written, const nd_view *views, ndi_operand *operands) {
+    nd_status status = ND_OK;
+    for (int i = 0; i < count; i++) {
+        operands[i].storage = NULL;
+        if (!status) status = views[i].status;
+    }
+    for (int i = 0; i < count && !status; i++) {
+        status = ndi_open(&views[i], i < written ? NDI_WRITE : NDI_READ, &operands[i]);
+        if (!status) status = ndi_check_device(operands[0].queue, &operands[i]);
+    }
+    return status;
+}
+
+void ndi_close_all(int count, ndi_operand *operands) {
+    for (int i = 0; i < count; i++) ndi_close(&operands[i]);
 }
 
 nd_status ndi_acquire_kernel(nd_kernel kernel, ndi_program **program) {

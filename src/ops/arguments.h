@@ -18,7 +18,18 @@ nd_status ndi_first_failure(int count, const nd_arg *args);
 nd_status ndi_open_arguments(int count, const nd_arg *args, ndi_use use, ndi_arguments *opened);
 void ndi_close_arguments(ndi_arguments *opened);
 
-void ndi_pass_argument(ndi_call *call, const ndi_arguments *opened, int i);
+/* The same, with a destination on the same device. Close both either way. */
+nd_status ndi_open_target_and_arguments(const nd_view *to, int count, const nd_arg *args,
+                                        ndi_operand *target, ndi_arguments *opened);
+
+/* `view` stands in for an argument that is one. */
+void ndi_pass_argument(ndi_call *call, const nd_arg *arg, const ndi_operand *view);
+void ndi_pass_arguments(ndi_call *call, const ndi_arguments *opened);
+
+/* Opens views that must be on one device; the first `written` are destinations. Close them either
+ * way. */
+nd_status ndi_open_views(int count, int written, const nd_view *views, ndi_operand *operands);
+void ndi_close_all(int count, ndi_operand *operands);
 
 /* Acquires the program of a user's kernel. Release it by the kernel's handle. */
 nd_status ndi_acquire_kernel(nd_kernel kernel, ndi_program **program);

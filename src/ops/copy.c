@@ -4,6 +4,7 @@
 #include "core/handle.h"
 #include "core/overlap.h"
 #include "runtime/deferred.h"
+#include "runtime/fault.h"
 
 #include <inttypes.h>
 
@@ -30,6 +31,24 @@ nd_status ndi_open_copy(ndi_queue *queue, const ndi_operand *from, ndi_operand *
     nd_status status =
         ndi_open_scratch(queue, from->type, from->layout.rank, from->layout.dim, copy);
     return status || ndi_count(&from->layout) == 0 ? status : ndi_copy_on(queue, copy, from);
+}
+
+nd_status ndi_set_apart(const ndi_operand *to, ndi_operand *from, ndi_operand *copy) {
+    copy->storage = NULL;
+    if (!ndi_may_overlap(&to->layout, &from->layout)) return ND_OK;
+    nd_status status = ndi_open_copy(to->queue, from, copy);
+    if (!status) *from = ndi_reading(copy);
+    return status;
+}
+
+nd_status ndi_set_inputs_apart(const ndi_operand *to, int count, const ndi_operand *inputs,
+                               ndi_operand *apart, ndi_operand *copies) {
+    nd_status status = ND_OK;
+    for (int i = 0; i < count && !status; i++) {
+        apart[i] = ndi_reading(&inputs[i]);
+        status = ndi_set_apart(to, &apart[i], &copies[i]);
+    }
+    return status;
 }
 
 nd_status ndi_copy(const ndi_operand *to, const ndi_operand *from) {
@@ -64,10 +83,11 @@ nd_status ndi_write(const ndi_operand *to, const void *data) {
 nd_status ndi_read(const ndi_operand *from, void *data) {
     ndi_operand host;
     nd_status status = host_operand(from, data, &host);
-    return status ? status : ndi_copy(&host, from);
+    if (!status) status = ndi_copy(&host, from);
+    return status ? status : ndi_take_fault(from->queue);
 }
 
-nd_status ndi_open_pair(const nd_view *to, const nd_view *from, ndi_operand *pair) {
+static nd_status open_pair(const nd_view *to, const nd_view *from, ndi_operand *pair) {
     pair[0].storage = pair[1].storage = NULL;
     if (!to->status && from->status) return from->status;
     nd_status status = ndi_open(to, NDI_WRITE, &pair[0]);
@@ -79,17 +99,14 @@ nd_status ndi_open_pair(const nd_view *to, const nd_view *from, ndi_operand *pai
 nd_status nd_copy(nd_view to, nd_view from) {
     ndi_begin(__func__);
     ndi_operand pair[2];
-    nd_status status = ndi_open_pair(&to, &from, pair);
+    nd_status status = open_pair(&to, &from, pair);
     if (status) return status;
-    if (!ndi_types_match(to.type, from.type))
-        status = ndi_fail(ND_ERR_TYPE,
-                          "the destination holds %s and the source %s, which are different types",
-                          to.type->name, from.type->name);
-    else if (!ndi_same_extent(&pair[0].layout, &pair[1].layout))
+    status = ndi_check_same_type(to.type, from.type);
+    if (!status && !ndi_same_extent(&pair[0].layout, &pair[1].layout))
         status = ndi_fail(ND_ERR_EXTENT, "the destination has extent %s and the source %s",
                           NDI_SHOW(to.extent), NDI_SHOW(from.extent));
-    else
-        status = ndi_copy(&pair[0], &pair[1]);
+    if (!status) status = ndi_copy(&pair[0], &pair[1]);
+    if (!status && !ndi_is_asynchronous(pair[0].queue)) status = ndi_take_fault(pair[1].queue);
     ndi_close(&pair[0]);
     ndi_close(&pair[1]);
     return status;
@@ -100,10 +117,9 @@ nd_array nd_clone(nd_view source) {
     ndi_operand from, to;
     nd_status status = ndi_open(&source, NDI_READ, &from);
     if (status) return ndi_failed_view(status);
-    const ndi_storage *storage = from.storage;
-    ndi_block block = {.memory = storage->block.memory,
-                       .pooled = storage->block.pooled || !storage->block.data};
-    nd_array clone = ndi_allocate(from.queue, block, source.type, &source.extent);
+
+    nd_array clone =
+        ndi_allocate(from.queue, ndi_block_like(from.storage), source.type, &source.extent);
     status = ndi_open(&clone, NDI_WRITE, &to);
     if (!status) status = ndi_copy(&to, &from);
     ndi_close(&to);

@@ -16,14 +16,20 @@ nd_status ndi_copy_across(const ndi_operand *to, const ndi_operand *from);
 /* Opens scratch on `queue` that holds a packed copy of `from`, which is on that queue's device. */
 nd_status ndi_open_copy(ndi_queue *queue, const ndi_operand *from, ndi_operand *copy);
 
+/* If a borrowed `from` overlaps `to`, this opens `copy` and points `from` at that. Close it either
+ * way. */
+nd_status ndi_set_apart(const ndi_operand *to, ndi_operand *from, ndi_operand *copy);
+
+/* The same for several open inputs, each of which is borrowed as `apart`. `copies` starts zeroed.
+ */
+nd_status ndi_set_inputs_apart(const ndi_operand *to, int count, const ndi_operand *inputs,
+                               ndi_operand *apart, ndi_operand *copies);
+
 /* Moves packed row-major data from, or to, the host. */
 nd_status ndi_write(const ndi_operand *to, const void *data);
 nd_status ndi_read(const ndi_operand *from, void *data);
 
 /* Stores `element`, which is not inside `to`, everywhere in `to`. */
 nd_status ndi_fill(const ndi_operand *to, const void *element);
-
-/* Opens the two views of an operation. `to` is closed again if `from` cannot be opened. */
-nd_status ndi_open_pair(const nd_view *to, const nd_view *from, ndi_operand *pair);
 
 #endif

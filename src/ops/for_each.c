@@ -13,9 +13,9 @@ nd_status nd_for_each_args(nd_kernel kernel, nd_extent domain, int count, const 
     if (!status && !opened.queue) status = ndi_acquire_queue(ND_DEFAULT_QUEUE, &opened.queue);
     if (!status) {
         ndi_call call;
-        ndi_start_call(&call);
-        for (int i = 0; i < count; i++) ndi_pass_argument(&call, &opened, i);
-        status = ndi_run_each(program, &call, opened.queue, domain.rank, domain.dim);
+        ndi_start_call(&call, NDI_EACH);
+        ndi_pass_arguments(&call, &opened);
+        status = ndi_run(program, &call, opened.queue, domain.rank, domain.dim);
     }
     ndi_close_arguments(&opened);
     ndi_handle_release(kernel.handle_);

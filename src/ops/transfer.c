@@ -36,10 +36,8 @@ static nd_status cross(const ndi_operand *to, const ndi_operand *from) {
 
 /* The start of `scratch`, shaped like `piece`; or the piece itself, if there is no scratch. */
 static ndi_operand packed_side(const ndi_operand *scratch, const ndi_operand *piece) {
-    if (!scratch->storage) return *piece;
-    ndi_layout layout =
-        ndi_packed(scratch->layout.data, piece->layout.size, piece->layout.rank, piece->layout.dim);
-    return ndi_borrow(scratch, &layout, true);
+    return scratch->storage ? ndi_packed_in(scratch, piece->layout.rank, piece->layout.dim, true)
+                            : *piece;
 }
 
 nd_status ndi_copy_across(const ndi_operand *to, const ndi_operand *from) {

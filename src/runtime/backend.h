@@ -32,7 +32,7 @@ typedef struct ndi_source {
     const ndi_header *headers; /* Found before any file. Ends with a NULL name. */
     const ndi_strings *include_dirs;
     bool fast_math;
-    bool wrapping; /* Signed overflow must wrap. */
+
 } ndi_source;
 
 typedef struct ndi_compiled {
@@ -57,6 +57,19 @@ typedef struct ndi_launch {
         blocks; /* Cut to what a grid can hold, so a kernel that may need more walks it in steps. */
     unsigned threads;
 } ndi_launch;
+
+/* A stable sort of each row of `codes`, as unsigned numbers, that carries `order` along. `order`
+ * starts as 0, 1, 2 and so on, and is the result: `codes` is left as garbage. */
+typedef struct ndi_sort {
+    void *codes;
+    uint32_t *order;
+    int64_t rows, length;
+    int code_bytes, bits; /* 4 or 8, and how many low bits are in use. */
+    char *workspace;
+    int64_t workspace_bytes;
+} ndi_sort;
+
+struct ndk_random;
 
 typedef struct ndi_backend {
     /* The number of devices. If there are none, `why` says why. */
@@ -88,6 +101,12 @@ typedef struct ndi_backend {
      * the GPU `from_ordinal`. Pageable host memory has been read by the time this returns. */
     nd_status (*transfer)(ndi_stream stream, void *to, const void *from, int from_ordinal,
                           int64_t bytes);
+
+    /* With a NULL workspace, this only sets workspace_bytes. */
+    nd_status (*sort)(ndi_stream stream, ndi_sort *job);
+
+    /* Fills packed memory with the vendor's generator. NULL if there is none. */
+    nd_status (*random)(ndi_stream stream, void *to, const struct ndk_random *job);
 
     /* Names the compiler and its target, so that the text changes whenever the output might. */
     nd_status (*name_compiler)(int ordinal, ndi_text *name, ndi_text *fingerprint);

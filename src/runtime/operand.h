@@ -39,6 +39,25 @@ static inline ndi_operand ndi_writing(const ndi_operand *operand) {
     return ndi_borrow(operand, &operand->layout, true);
 }
 
+/* The start of a packed operand, under another extent. */
+static inline ndi_operand ndi_packed_in(const ndi_operand *operand, int rank, const int64_t *dim,
+                                        bool writes) {
+    ndi_layout layout = ndi_packed(operand->layout.data, operand->layout.size, rank, dim);
+    return ndi_borrow(operand, &layout, writes);
+}
+
+/* The element at a row-major position, at rank 0. */
+static inline ndi_operand ndi_element_of(const ndi_operand *operand, int64_t position) {
+    ndi_layout layout = {.data = ndi_piece(&operand->layout, position, 1).data,
+                         .size = operand->layout.size};
+    return ndi_borrow(operand, &layout, operand->writes);
+}
+
+/* An empty writable row, for a kernel's parameter that this launch does not use. */
+static inline ndi_operand ndi_placeholder(ndi_queue *queue, const nd_type *type) {
+    return (ndi_operand){ndi_packed(NULL, type->size, 1, &(int64_t){0}), type, NULL, queue, true};
+}
+
 /* Fails unless the operand is on the queue's device. */
 nd_status ndi_check_device(const ndi_queue *queue, const ndi_operand *operand);
 

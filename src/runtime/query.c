@@ -1,6 +1,6 @@
 /* What a view can tell about its storage, and the raw pointers into it. */
 #include "core/error.h"
-#include "runtime/operand.h"
+#include "runtime/fault.h"
 
 nd_array nd_owner(nd_view view) {
     ndi_begin(__func__);
@@ -83,6 +83,7 @@ void *nd_host_data(nd_view view) {
                                          "allocate ND_MANAGED, ND_STAGING or ND_HOST)");
     if (!status) status = ndi_before(NULL, 1, &operand);
     if (!status && operand.storage->exposed) status = ndi_finish(operand.queue);
+    if (!status) status = ndi_take_fault(operand.queue);
     ndi_close(&operand);
     return status ? NULL : view.data_;
 }

@@ -4,6 +4,7 @@
 #include "core/handle.h"
 #include "core/lock.h"
 #include "runtime/deferred.h"
+#include "runtime/fault.h"
 
 #include <stdatomic.h>
 
@@ -198,6 +199,7 @@ nd_status nd_wait(nd_queue queue) {
     ndi_queue *found = NULL;
     nd_status status = ndi_acquire_queue(queue, &found);
     if (!status) status = ndi_finish(found);
+    if (!status) status = ndi_take_fault(found);
     ndi_release_queue(found);
     ndi_run_deferred();
     return status;
@@ -211,6 +213,8 @@ nd_status nd_queue_free(nd_queue queue) {
     if (status) return status;
     if (found->is_default) return ND_OK;
     status = ndi_finish(found);
+    if (!status) status = ndi_take_fault(found);
+    ndi_drop_fault_record(found);
     if (!ndi_handle_retire(queue.handle_))
         status = ndi_fail(ND_ERR_FREED, "the queue has been freed");
     ndi_release_queue(found);
@@ -221,10 +225,16 @@ nd_status nd_queue_free(nd_queue queue) {
 nd_status nd_trim(void) {
     ndi_begin(__func__);
     nd_status status = ND_OK;
-    for (ndi_queue *queue = all_queues; queue && !status; queue = queue->next)
-        status = finish_any(queue);
+    for (ndi_queue *queue = all_queues; queue; queue = queue->next) {
+        nd_status waited = finish_any(queue);
+        if (!waited) waited = ndi_take_fault(queue);
+        if (waited) status = waited;
+        ndi_drop_fault_record(queue);
+    }
     ndi_run_deferred();
-    for (ndi_queue *queue = all_queues; queue && !status; queue = queue->next)
-        status = queue->backend->trim(queue->device->info.ordinal);
+    for (ndi_queue *queue = all_queues; queue; queue = queue->next) {
+        nd_status trimmed = queue->backend->trim(queue->device->info.ordinal);
+        if (trimmed) status = trimmed;
+    }
     return status;
 }

@@ -25,6 +25,7 @@ typedef struct ndi_queue {
     uint64_t handle;
     bool is_default;
     _Atomic uint64_t issued, finished;
+    _Atomic uint64_t fault_record; /* The handle of its storage; see fault.h. */
 
     pthread_mutex_t mutex; /* Guards what follows, and keeps `stream` alive while it is held. */
     void *event;

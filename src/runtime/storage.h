@@ -21,6 +21,12 @@ typedef struct ndi_storage {
 nd_array ndi_allocate(ndi_queue *queue, ndi_block block, const nd_type *type,
                       const nd_extent *extent);
 
+/* How to allocate an uninitialised array in the same kind of memory as `storage`. */
+static inline ndi_block ndi_block_like(const ndi_storage *storage) {
+    return (ndi_block){.memory = storage->block.memory,
+                       .pooled = storage->block.pooled || !storage->block.data};
+}
+
 /* Acquires a storage's own queue, or the default one that took its place. */
 nd_status ndi_home_queue(const ndi_storage *storage, ndi_queue **queue);
 

@@ -75,3 +75,27 @@ Test(interop, a_kernel_may_include_the_toolkits_headers) {
                    ND_SCALAR, out));
     HOLDS(out, float, 2048);
 }
+
+Test(interop, random_words_are_those_of_curand) {
+    nd_kernel compare = kernel_of(
+        "#include <curand_kernel.h>\n"
+        "void k(nd::index<1> i, auto words, auto wrong, uint64_t seed, uint64_t offset) {\n"
+        "  curandStatePhilox4_32_10_t state; curand_init(seed, i[0], offset, &state); nd::rng "
+        "own(seed, i[0], offset);\n"
+        "  for (int n = 0; n < words.extent(0); n++) {\n"
+        "    unsigned word = curand(&state);\n"
+        "    if (i[0] == 0) words(n) = word;\n"
+        "    if (own.bits() != word) wrong() = 1; } }");
+    nd_array wanted = field(nd_u32, ND_EXTENT(99)), wrong = field(nd_i32, ND_SCALAR);
+    const uint64_t offsets[] = {0, 1, 6, (1ULL << 34) - 41};
+    for (int i = 0; i < 4; i++) {
+        nd_rng rng = {random_bits(), offsets[i]};
+        OK(nd_for_each(compare, ND_EXTENT(3), wanted, wrong, rng.seed, rng.offset));
+        for (nd_memory memory = ND_DEVICE; memory <= ND_HOST; memory += ND_HOST) {
+            nd_array got = field_in(memory, nd_u32, wanted.extent);
+            OK(nd_random_bits(got, &(nd_rng){rng.seed, rng.offset}));
+            HOLDS_BYTES(got, contents(wanted), 4 * 99);
+        }
+    }
+    HOLDS(wrong, int32_t, 0);
+}

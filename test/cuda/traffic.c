@@ -89,3 +89,50 @@ Test(traffic, work_on_the_second_gpu_makes_no_context_on_the_first) {
         1));
     cr_assert_eq(count_in(take_trace(), "\"op\":\"context\""), 1);
 }
+
+/* The work since the last look read `input` once, give or take partial results, and read it well.
+ */
+static void check_read_once(nd_view input, int times) {
+    const char *trace = take_trace();
+    double bytes = times * (double)nd_size(input) * (double)nd_type_size(input.type);
+    cr_assert_leq(total_in(trace, "load_bytes"), 1.1 * bytes, "%s", trace);
+    cr_assert_geq(efficiency_in(trace, "load"), 0.9, "%s", trace);
+    cr_assert_eq(total_in(trace, "local_bytes") + total_in(trace, "integer_divisions"), 0, "%s",
+                 trace);
+}
+
+Test(traffic, eval_and_reductions_read_each_input_once) {
+    for (int t = 0; t < 3; t++) {
+        const nd_type *type = (const nd_type *[]){nd_u8, nd_f32, nd_f64}[t];
+        nd_array a = field(type, ND_EXTENT(384, 512)), b = field(type, ND_EXTENT(512, 384)),
+                 to = field(type, a.extent);
+        const nd_array sums[] = {field(nd_f32, ND_SCALAR), field(nd_f32, ND_EXTENT(384, 1)),
+                                 field(nd_f32, ND_EXTENT(1, 512))};
+        take_trace();
+        OK(nd_eval(to, "a + b", a, nd_transpose(b)));
+        check_read_once(a, 2);
+        for (int s = 0; s < 3; s++) {
+            OK(nd_reduce(sums[s], ND_SUM, a));
+            check_read_once(a, 1);
+            OK(nd_reduce(sums[s], ND_MAX, nd_transpose(b)));
+            check_read_once(a, 1);
+        }
+        OK(nd_reduce_eval(sums[0], ND_SUM, "a * b", a, to));
+        check_read_once(a, 2);
+    }
+}
+
+Test(traffic, operations_that_return_nothing_never_wait) {
+    nd_array a = counting(ND_EXTENT(3000)), b = field(nd_i32, a.extent),
+             count = field(nd_i32, ND_SCALAR);
+    take_trace();
+    OK(nd_random_integers(b, &(nd_rng){1, 0}, 0, 3000));
+    OK(nd_sort_by_key(nd_view_as(b, ND_EXTENT(3, 1000)), nd_view_as(a, ND_EXTENT(3, 1000))));
+    OK(nd_gather(a, a, b, 0));
+    OK(nd_select_into(b, count, a, a));
+    OK(nd_scan(a, ND_MAX, a, 0));
+    OK(nd_histogram(b, a, 0, 3000));
+    OK(nd_reduce(count, ND_SUM, b));
+    const char *trace = take_trace();
+    cr_assert_eq(count_in(trace, "\"op\":\"wait\""), 1, "%s", trace);
+}

@@ -23,6 +23,11 @@ int main(void) {
     ND_CHECK(nd_fill(nd_member(pairs, "at"), 0.5));
     ND_CHECK(nd_for_each(add, pairs.extent, pairs, ND_VALUE(type, &pair), ND_ARG(rows++),
                          ND_INDEX(100)));
+    ND_CHECK(nd_eval(nd_member(pairs, "at"), "a + b", nd_member(pairs, "at"), 0));
+    ND_CHECK(nd_reduce_eval(nd_field(nd_i32, ND_SCALAR), ND_SUM, "1"));
+    ND_CHECK(
+        nd_emit(nd_kernel_from_source("void none(auto, auto) {}", "none", NULL), type, ND_SCALAR)
+            .status);
     ND_CHECK(nd_wait(ND_DEFAULT_QUEUE));
     ND_CHECK(nd_get(nd_view_as(pairs, ND_SCALAR), ND_NO_INDEX, &pair, sizeof pair));
     return pair.key == 122 && pair.at[1] == 0.5f && rows == 3 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -1,0 +1,111 @@
+// nd::rng: random numbers inside a kernel, the same on every device.
+#ifndef NDCUDA_RNG_CUH
+#define NDCUDA_RNG_CUH
+
+#include "ndcuda/view.cuh"
+
+namespace nd {
+namespace detail {
+
+// Philox4x32-10 (Salmon and others, 2011), with the counter and key laid out as cuRAND does.
+ND_FN vec<uint32_t, 4> philox(uint64_t seed, uint64_t stream, uint64_t block) {
+    vec<uint32_t, 4> c{block, block >> 32, stream, stream >> 32};
+    vec<uint32_t, 2> key{seed, seed >> 32};
+    ND_UNROLL
+    for (int round = 0; round < 10; round++) {
+        uint64_t p = uint64_t(0xd2511f53) * c.x, q = uint64_t(0xcd9e8d57) * c.z;
+        c = {uint32_t(q >> 32) ^ c.y ^ key.x, q, uint32_t(p >> 32) ^ c.w ^ key.y, p};
+        key = {key.x + 0x9e3779b9, key.y + 0xbb67ae85};
+    }
+    return c;
+}
+
+// The high half of a product of two words.
+template <class Word> ND_FN Word scale_word(Word word, uint64_t range) {
+    if constexpr (sizeof(Word) == 4) return Word(word * range >> 32);
+#ifdef __CUDA_ARCH__
+    return Word(__umul64hi(word, range));
+#else
+    return Word(static_cast<__uint128_t>(word) * range >> 64);
+#endif
+}
+
+// A word as a float or double in [0, 1).
+template <class T, class Word> ND_FN T unit_interval(Word word) {
+    if constexpr (sizeof(T) == 4)
+        return float(int32_t(word >> (8 * sizeof(Word) - 24))) * 0x1p-24f;
+    else
+        return sizeof(Word) == 4 ? double(word) * 0x1p-32 : double(int64_t(word >> 11)) * 0x1p-53;
+}
+
+// Two standard normal values from two words, by the Box-Muller transform.
+template <class T, class Word> ND_FN vec<T, 2> normal_pair(Word a, Word b) {
+    T radius = sqrt(-2 * log((T(a) + T(0.5)) * T(sizeof(Word) == 4 ? 0x1p-32 : 0x1p-64)));
+    T angle = T(M_PI) * (2 * unit_interval<T>(b) - 1);
+    return {radius * cos(angle), radius * sin(angle)};
+}
+
+} // namespace detail
+
+/// A stream of random numbers. `nd::rng rng(seed, i)` gives each index its own; pass another seed,
+/// or a later offset, for each launch that should differ.
+struct rng {
+    /// The words of cuRAND's Philox after curand_init(seed, stream, offset).
+    ND_FN rng(uint64_t seed, uint64_t stream, uint64_t offset = 0)
+        : seed(seed), stream(stream), offset(offset) {
+        if (offset % 4) words = detail::philox(seed, stream, offset / 4);
+    }
+
+    /// The stream is a hash of the index, so it does not depend on the domain's extent.
+    template <int N>
+    ND_FN rng(uint64_t seed, const index<N> &i, uint64_t offset = 0)
+        : rng(seed, stream_of(i), offset) {}
+
+    /// The next word; `bits<uint64_t>()` takes two.
+    template <class Word = uint32_t> ND_FN Word bits() {
+        if constexpr (sizeof(Word) == 8) {
+            uint64_t low = bits();
+            return low | uint64_t(bits()) << 32;
+        } else {
+            if (offset++ % 4 == 0) words = detail::philox(seed, stream, (offset - 1) / 4);
+            const unsigned k = (offset - 1) % 4;
+            const uint32_t x = words.x, y = words.y, z = words.z, w = words.w;
+            return k == 0 ? x : k == 1 ? y : k == 2 ? z : w;
+        }
+    }
+
+    /// In [0, 1), as a float or a double.
+    template <class T = float> ND_FN T uniform() {
+        return detail::unit_interval<T>(bits<detail::unsigned_of<sizeof(T)>>());
+    }
+
+    /// With mean 0 and deviation 1.
+    template <class T = float> ND_FN T normal() {
+        auto first = bits<detail::unsigned_of<sizeof(T)>>();
+        return detail::normal_pair<T>(first, bits<decltype(first)>()).x;
+    }
+
+    /// In [low, high).
+    ND_FN int64_t integer(int64_t low, int64_t high) {
+        return int64_t(uint64_t(low) +
+                       detail::scale_word(bits<uint64_t>(), uint64_t(high) - uint64_t(low)));
+    }
+
+  private:
+    uint64_t seed, stream, offset;
+    vec<uint32_t, 4> words{};
+
+    template <int N> ND_FN static uint64_t stream_of(const index<N> &i) {
+        uint64_t hash = 1;
+        ND_UNROLL
+        for (int axis = 0; axis < N; axis++) {
+            hash = (hash + uint64_t(i[axis])) * 0x9e3779b97f4a7c15;
+            hash ^= hash >> 29;
+        }
+        return hash;
+    }
+};
+
+} // namespace nd
+
+#endif

@@ -1,0 +1,27 @@
+/* Layouts as the kernels in kernels/ndk/count.cuh walk them. */
+#ifndef NDI_COUNTER_H
+#define NDI_COUNTER_H
+
+#include "jit/call.h"
+
+#include <ndk/domain.h>
+
+/* Makes wide divisors for a non-empty layout's sizes. `rows` is for the kernel's own use. */
+static inline ndk_domain ndi_counter(const ndi_layout *layout, int64_t rows) {
+    ndk_domain domain = {.items = ndi_count(layout), .rows = rows};
+    for (int axis = 0; axis < layout->rank; axis++)
+        domain.axis[axis] = ndk_make_divisor(layout->dim[axis], false);
+    return domain;
+}
+
+static inline void ndi_pass_counter(ndi_call *call, const ndk_domain *domain) {
+    static const nd_type type = NDI_SHARED_STRUCT(ndk_domain);
+    ndi_pass_value(call, &type, domain);
+}
+
+/* Gives a rank-0 layout one axis of size 1. */
+static inline void ndi_at_least_one_axis(ndi_layout *layout) {
+    if (layout->rank == 0) *layout = ndi_packed(layout->data, layout->size, 1, &(int64_t){1});
+}
+
+#endif

@@ -1,0 +1,105 @@
+/* Gathers and scatters. One side is dense, and the other is reached through the indices. */
+#include "core/error.h"
+#include "ops/arguments.h"
+#include "ops/copy.h"
+#include "runtime/fault.h"
+
+typedef enum movement { GATHER, SCATTER, SCATTER_ADD } movement;
+
+enum { DENSE, INDICES, INDEXED };
+
+/* Gives the indices and the indexed side the extent that the dense side must have. */
+static nd_status spread(const ndi_layout *indices, const ndi_layout *indexed, int axis,
+                        ndi_layout *all) {
+    int rank = indexed->rank - 1 + indices->rank;
+    if (rank > ND_MAX_RANK)
+        return ndi_fail(ND_ERR_EXTENT, "indices of extent %s into extent %s give more than %d axes",
+                        NDI_SHOW(*indices), NDI_SHOW(*indexed), ND_MAX_RANK);
+    all[INDICES] = (ndi_layout){.data = indices->data, .size = indices->size, .rank = rank};
+    all[INDEXED] = (ndi_layout){.data = indexed->data, .size = indexed->size, .rank = rank};
+    nd_extent extent = {.rank = rank};
+    for (int k = 0; k < rank; k++) {
+        bool picked = k >= axis && k < axis + indices->rank;
+        const ndi_layout *source = picked ? indices : indexed;
+        int own = picked ? k - axis : k < axis ? k : k - indices->rank + 1;
+        extent.dim[k] = all[INDICES].dim[k] = all[INDEXED].dim[k] = source->dim[own];
+        all[picked ? INDICES : INDEXED].stride[k] = source->stride[own];
+    }
+    return ndi_check_extent(&extent, indexed->size);
+}
+
+static nd_status run(ndi_queue *queue, movement kind, const ndi_operand *sides, ndi_layout *all,
+                     int axis) {
+    static ndi_program program = NDI_BUILT_IN("indexed.cuh", "move_indexed");
+    ndi_sort_axes(3, all);
+    ndi_merge_axes(3, all);
+    const ndi_layout *whole = &sides[INDEXED].layout;
+    const int64_t numbers[] = {all[INDEXED].data - whole->data, whole->stride[axis],
+                               whole->dim[axis]};
+    const ndi_operand views[] = {ndi_borrow(&sides[DENSE], &all[DENSE], kind == GATHER),
+                                 ndi_borrow(&sides[INDICES], &all[INDICES], false)};
+    ndi_faults faults;
+    nd_status status = ndi_open_faults(queue, &faults);
+    ndi_call call;
+    ndi_start_call(&call, NDI_EACH);
+    ndi_pass_constant(&call, kind == SCATTER_ADD);
+    ndi_pass_view(&call, &views[DENSE]);
+    ndi_pass_view(&call, &views[INDICES]);
+    ndi_pass_view(&call, &sides[INDEXED]);
+    ndi_pass_index(&call, all->rank, all[INDEXED].stride);
+    for (int i = 0; i < 3; i++) ndi_pass_value(&call, nd_i64, &numbers[i]);
+    ndi_pass_view(&call, &faults.record);
+    if (!status) status = ndi_run(&program, &call, queue, all->rank, all->dim);
+    return ndi_close_faults(&faults, status);
+}
+
+/* `from` and `indices` do not overlap `to`. */
+static nd_status plan(movement kind, const ndi_operand *to, const ndi_operand *from,
+                      const ndi_operand *indices, int axis) {
+    ndi_operand sides[] = {kind == GATHER ? *to : *from, *indices, kind == GATHER ? *from : *to};
+    sides[DENSE].type = sides[INDEXED].type = to->type;
+    ndi_layout all[3] = {sides[DENSE].layout};
+    nd_status status = ndi_check_axis(sides[INDEXED].layout.rank, axis);
+    if (!status) status = spread(&indices->layout, &sides[INDEXED].layout, axis, all);
+    if (status) return status;
+    const ndi_layout *wanted = &all[INDEXED];
+    if (kind == GATHER ? !ndi_same_extent(&all[DENSE], wanted)
+                       : !ndi_stretch(&all[DENSE], wanted->rank, wanted->dim))
+        return ndi_fail(ND_ERR_EXTENT,
+                        "the %s has extent %s, but indices of extent %s on axis %d of %s need %s",
+                        kind == GATHER ? "destination" : "source", NDI_SHOW(all[DENSE]),
+                        NDI_SHOW(indices->layout), axis, NDI_SHOW(sides[INDEXED].layout),
+                        NDI_SHOW(*wanted));
+    return ndi_count(wanted) == 0 ? ND_OK : run(to->queue, kind, sides, all, axis);
+}
+
+static nd_status move(movement kind, const nd_view *to, const nd_view *from, const nd_view *indices,
+                      int axis) {
+    ndi_operand views[3], copies[2] = {0}, inputs[2];
+    nd_status status = ndi_open_views(3, 1, (nd_view[]){*to, *from, *indices}, views);
+    if (!status) status = ndi_check_same_type(to->type, from->type);
+    if (!status && !ndi_is_integer(indices->type))
+        status = ndi_fail(ND_ERR_TYPE, "the indices must be integers, not %s", indices->type->name);
+    if (!status && kind == SCATTER_ADD && ndi_innermost(to->type)->kind == NDI_STRUCT)
+        status = ndi_fail(ND_ERR_TYPE, "%s cannot be added (use nd_member)", to->type->name);
+    if (!status) status = ndi_set_inputs_apart(views, 2, views + 1, inputs, copies);
+    if (!status) status = plan(kind, &views[0], &inputs[0], &inputs[1], axis);
+    ndi_close_all(2, copies);
+    ndi_close_all(3, views);
+    return status;
+}
+
+nd_status nd_gather(nd_view to, nd_view from, nd_view indices, int axis) {
+    ndi_begin(__func__);
+    return move(GATHER, &to, &from, &indices, axis);
+}
+
+nd_status nd_scatter(nd_view to, nd_view from, nd_view indices, int axis) {
+    ndi_begin(__func__);
+    return move(SCATTER, &to, &from, &indices, axis);
+}
+
+nd_status nd_scatter_add(nd_view to, nd_view from, nd_view indices, int axis) {
+    ndi_begin(__func__);
+    return move(SCATTER_ADD, &to, &from, &indices, axis);
+}

@@ -1,0 +1,126 @@
+#include "core/error.h"
+#include "core/handle.h"
+#include "ops/copy.h"
+#include "ops/counter.h"
+#include "ops/fold.h"
+#include "runtime/fault.h"
+
+typedef struct emission {
+    ndi_program *program;
+    const ndi_arguments *opened;
+    const nd_extent *domain;
+    ndi_operand values, offsets;
+} emission;
+
+static nd_status run_pass(const emission *e, bool fills) {
+    ndi_queue *queue = e->opened->queue;
+    ndi_operand starts = ndi_packed_in(&e->offsets, e->domain->rank, e->domain->dim, !fills);
+    ndi_faults faults;
+    nd_status status = ndi_open_faults(queue, &faults);
+    ndi_call call;
+    ndi_start_call(&call, NDI_EMIT);
+    ndi_pass_view(&call, &e->values);
+    ndi_pass_view(&call, &starts);
+    ndi_pass_view(&call, &faults.record);
+    ndi_pass_constant(&call, fills);
+    ndi_pass_arguments(&call, e->opened);
+    if (!status) status = ndi_run(e->program, &call, queue, e->domain->rank, e->domain->dim);
+    return ndi_close_faults(&faults, status);
+}
+
+static nd_status open_result(ndi_queue *queue, const nd_type *type, int64_t count, nd_array *array,
+                             ndi_operand *operand) {
+    *array = ndi_allocate(queue, (ndi_block){.memory = ND_DEVICE, .pooled = true}, type,
+                          &ND_EXTENT(count));
+    return ndi_open(array, NDI_WRITE, operand);
+}
+
+static nd_status emit(emission *e, const nd_type *type, nd_ragged *result) {
+    ndi_queue *queue = e->opened->queue;
+    int64_t rows = ndi_product(e->domain->rank, e->domain->dim), total = 0;
+    e->values = ndi_placeholder(queue, type);
+    nd_status status = open_result(queue, nd_i64, rows + 1, &result->offsets, &e->offsets);
+    if (status) return status;
+    ndi_operand last = ndi_element_of(&e->offsets, rows);
+    status = ndi_fill(&last, &total);
+    if (!status) status = run_pass(e, false);
+    if (!status) status = ndi_scan(&e->offsets, ND_SUM, &e->offsets, 0, NDK_EXCLUSIVE);
+    if (!status) status = ndi_read(&last, &total);
+    if (!status) status = open_result(queue, type, total, &result->values, &e->values);
+    return status || total == 0 ? status : run_pass(e, true);
+}
+
+nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, int count,
+                       const nd_arg *args) {
+    ndi_begin("nd_emit");
+    ndi_arguments opened;
+    emission e = {.opened = &opened, .domain = &domain};
+    nd_ragged result = {0};
+    nd_status status = kernel.status ? kernel.status : ndi_check_type(type);
+    if (!status) status = ndi_acquire_kernel(kernel, &e.program);
+    if (!status) {
+        status = ndi_open_arguments(count, args, NDI_READ, &opened);
+        if (!status) status = ndi_check_extent(&domain, 2 * nd_type_i64.size);
+        if (!status && !opened.queue) status = ndi_acquire_queue(ND_DEFAULT_QUEUE, &opened.queue);
+        if (!status) status = emit(&e, type, &result);
+        ndi_close(&e.values);
+        ndi_close(&e.offsets);
+        ndi_close_arguments(&opened);
+        ndi_handle_release(kernel.handle_);
+    }
+    if (!status) return result;
+    ndi_handle_retire(result.values.storage_);
+    ndi_handle_retire(result.offsets.storage_);
+    return (nd_ragged){
+        .status = status, .values = ndi_failed_view(status), .offsets = ndi_failed_view(status)};
+}
+
+nd_status nd_ragged_free(nd_ragged ragged) {
+    nd_status values = nd_free(ragged.values), offsets = nd_free(ragged.offsets);
+    return values ? values : offsets;
+}
+
+static nd_status run_rows(const ndi_operand *to, nd_op op, const ndi_operand *inputs) {
+    static ndi_program program = NDI_BUILT_IN("rows.cuh", "reduce_rows");
+    ndi_operand target = ndi_writing(to);
+    ndi_merge_axes(1, &target.layout);
+    ndi_at_least_one_axis(&target.layout);
+    ndk_domain rows = ndi_counter(&target.layout, 0);
+    /* Each thread gets about four values of an average row. */
+    int32_t lane_bits = 0;
+    while (lane_bits < 8 && inputs->layout.dim[0] / rows.items >= 8 << lane_bits) lane_bits++;
+    int64_t blocks = ndi_ceil_div(rows.items, NDK_THREADS >> lane_bits);
+    ndi_faults faults;
+    nd_status status = ndi_open_faults(to->queue, &faults);
+    ndi_call call;
+    ndi_start_call(&call, NDI_BLOCKS);
+    ndi_pass_constant(&call, (int)op);
+    ndi_pass_value(&call, nd_i32, &lane_bits);
+    ndi_pass_counter(&call, &rows);
+    ndi_pass_view(&call, &target);
+    ndi_pass_view(&call, &inputs[0]);
+    ndi_pass_view(&call, &inputs[1]);
+    ndi_pass_view(&call, &faults.record);
+    if (!status) status = ndi_run(&program, &call, to->queue, 1, &blocks);
+    return ndi_close_faults(&faults, status);
+}
+
+nd_status nd_reduce_rows(nd_view to, nd_op op, nd_view values, nd_view offsets) {
+    ndi_begin(__func__);
+    ndi_operand views[3], copies[2] = {0}, inputs[2];
+    nd_status status = ndi_open_views(3, 1, (nd_view[]){to, values, offsets}, views);
+    if (!status && (values.extent.rank != 1 || offsets.extent.rank != 1 ||
+                    offsets.extent.dim[0] - 1 != ndi_count(&views->layout)))
+        status = ndi_fail(ND_ERR_EXTENT,
+                          "values %s and offsets %s must have rank 1, with one offset more than "
+                          "the destination %s has elements",
+                          NDI_SHOW(values.extent), NDI_SHOW(offsets.extent), NDI_SHOW(to.extent));
+    if (!status && !ndi_is_integer(offsets.type))
+        status = ndi_fail(ND_ERR_TYPE, "the offsets must be integers, not %s", offsets.type->name);
+    if (!status) status = ndi_check_op(op, to.type, values.type, 0);
+    if (!status) status = ndi_set_inputs_apart(views, 2, views + 1, inputs, copies);
+    if (!status && ndi_count(&views->layout) > 0) status = run_rows(&views[0], op, inputs);
+    ndi_close_all(2, copies);
+    ndi_close_all(3, views);
+    return status;
+}

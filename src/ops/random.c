@@ -1,0 +1,151 @@
+/* Random fills. Values are made in row-major order in packed memory: the destination itself, or
+ * scratch that is small enough to stay in the cache until it is copied there. */
+#include "core/error.h"
+#include "core/number.h"
+#include "jit/call.h"
+#include "ops/copy.h"
+
+#include <math.h>
+#include <ndk/draw.h>
+
+enum { PIECE_BYTES = 8 << 20 };
+
+/* The type that is drawn: a complex number is two floats. */
+static const nd_type *drawn_type(const nd_type *type) {
+    type = ndi_innermost(type);
+    return type == nd_c64 ? nd_f32 : type == nd_c128 ? nd_f64 : type;
+}
+
+/* Fills a packed operand with the scalars from position `first` of the whole view. */
+static nd_status generate(const ndi_operand *packed, ndk_random job, int64_t first) {
+    static ndi_program program = NDI_BUILT_IN("draw.cuh", "fill_randomly");
+    static const nd_type job_type = NDI_SHARED_STRUCT(ndk_random);
+    const nd_type *scalar = drawn_type(packed->type);
+    const int64_t group = scalar->size == 8 ? 2 : 4;
+    job.offset += 4 * (uint64_t)(first / group);
+    job.skipped = (int)(first % group);
+    job.count = ndi_bytes(&packed->layout) / scalar->size;
+    job.groups = ndi_ceil_div(job.skipped + job.count, group);
+    job.scalar_bytes = (int)scalar->size;
+    job.is_bf16 = scalar == nd_bf16;
+
+    ndi_queue *queue = packed->queue;
+    ndi_operand row = {ndi_packed(packed->layout.data, scalar->size, 1, &job.count), scalar,
+                       packed->storage, queue, true};
+    if (queue->backend->random) {
+        nd_status status = ndi_before(queue, 1, &row);
+        if (!status) status = queue->backend->random(queue->stream, row.layout.data, &job);
+        ndi_after(queue, 1, &row);
+        return status;
+    }
+    ndi_call call;
+    ndi_start_call(&call, NDI_BLOCKS);
+    ndi_pass_constant(&call, job.distribution);
+    ndi_pass_value(&call, &job_type, &job);
+    ndi_pass_view(&call, &row);
+    return ndi_run(&program, &call, queue, 1,
+                   &(int64_t){ndi_ceil_div(job.groups, NDK_GROUPS_PER_BLOCK)});
+}
+
+static nd_status generate_in_pieces(const ndi_operand *to, const ndk_random *job) {
+    const int64_t count = ndi_count(&to->layout), size = to->layout.size,
+                  limit = ndi_min(count, ndi_max(1, PIECE_BYTES / size));
+    ndi_operand scratch, piece = *to;
+    nd_status status = ndi_open_scratch(to->queue, to->type, 1, &limit, &scratch);
+    for (int64_t first = 0; first < count && !status; first += ndi_count(&piece.layout)) {
+        piece.layout = ndi_piece(&to->layout, first, limit);
+        ndi_operand packed = ndi_packed_in(&scratch, piece.layout.rank, piece.layout.dim, true);
+        status = generate(&packed, *job, first * (size / drawn_type(to->type)->size));
+        if (!status) status = ndi_copy_on(to->queue, &piece, &packed);
+    }
+    ndi_close(&scratch);
+    return status;
+}
+
+/* Rounds `bound` to the float type, and steps to the next value while that is outside the range. */
+static nd_status nearest_inside(const nd_type *scalar, double bound, bool is_low, double *result) {
+    uint64_t bits = 0, sign = UINT64_C(1) << (8 * scalar->size - 1);
+    nd_status status = ndi_number_store(scalar, (ndi_number){bound, 0}, &bits);
+    long double value = ndi_number_load(scalar, &bits).real;
+    if (is_low ? value < bound : value >= bound) {
+        if (value == 0) bits = is_low ? 0 : sign;
+        bits += is_low == !(bits & sign) ? 1 : UINT64_MAX;
+    }
+    *result = (double)ndi_number_load(scalar, &bits).real;
+    return status;
+}
+
+static nd_status check_uniform(const nd_type *scalar, double low, double high, ndk_random *job) {
+    if (!(low < high) || !isfinite(high - low))
+        return ndi_fail(ND_ERR_ARGUMENT,
+                        "%g to %g is no range (want finite bounds, the first lower)", low, high);
+    nd_status status = nearest_inside(scalar, low, true, &job->least);
+    if (!status) status = nearest_inside(scalar, high, false, &job->greatest);
+    if (!status && job->least > job->greatest)
+        return ndi_fail(ND_ERR_ARGUMENT, "no %s lies from %.17g up to %.17g", scalar->name, low,
+                        high);
+    return status;
+}
+
+/* `a` and `b` are the call's two numbers. */
+static nd_status check(const nd_type *type, long double a, long double b, ndk_random *job) {
+    const nd_type *scalar = drawn_type(type);
+    bool floats = job->distribution == NDK_UNIFORM || job->distribution == NDK_NORMAL;
+    if (floats ? scalar->kind != NDI_FLOAT
+               : !ndi_is_integer(scalar) && (scalar != nd_bool || job->distribution == NDK_BITS))
+        return ndi_fail(ND_ERR_TYPE, "the destination holds %s, but this draws %s", type->name,
+                        floats ? "floats" : "integers");
+    if (job->distribution == NDK_UNIFORM) return check_uniform(scalar, (double)a, (double)b, job);
+    if (job->distribution == NDK_NORMAL && (!isfinite(a) || !isfinite(b) || b < 0))
+        return ndi_fail(ND_ERR_ARGUMENT,
+                        "mean %Lg and deviation %Lg must be finite, and the deviation not negative",
+                        a, b);
+    if (job->distribution == NDK_INTEGERS &&
+        (a >= b || a < ndi_least_of(scalar) || b - 1 > ndi_greatest_of(scalar)))
+        return ndi_fail(ND_ERR_ARGUMENT,
+                        "%.0Lf up to %.0Lf is empty, or outside the %.0Lf to %.0Lf of %s", a, b,
+                        ndi_least_of(scalar), ndi_greatest_of(scalar), scalar->name);
+    return ND_OK;
+}
+
+static nd_status fill(const nd_view *view, nd_rng *rng, long double a, long double b,
+                      ndk_random job) {
+    ndi_operand to;
+    nd_status status = ndi_open(view, NDI_WRITE, &to);
+    if (status) return status;
+    status = rng ? check(to.type, a, b, &job) : ndi_fail(ND_ERR_ARGUMENT, "rng is NULL");
+    if (!status && ndi_count(&to.layout) > 0) {
+        job.seed = rng->seed;
+        job.offset = rng->offset;
+        status = ndi_is_packed(&to.layout) ? generate(&to, job, 0) : generate_in_pieces(&to, &job);
+        int64_t words = ndi_bytes(&to.layout) / ndi_min(drawn_type(to.type)->size, 4);
+        if (!status) rng->offset += 4 * (uint64_t)ndi_ceil_div(words, 4);
+    }
+    ndi_close(&to);
+    return status;
+}
+
+nd_status nd_random_uniform(nd_view to, nd_rng *rng, double low, double high) {
+    ndi_begin(__func__);
+    return fill(&to, rng, low, high,
+                (ndk_random){.distribution = NDK_UNIFORM, .start = low, .scale = high - low});
+}
+
+nd_status nd_random_normal(nd_view to, nd_rng *rng, double mean, double deviation) {
+    ndi_begin(__func__);
+    return fill(&to, rng, mean, deviation,
+                (ndk_random){.distribution = NDK_NORMAL, .start = mean, .scale = deviation});
+}
+
+nd_status nd_random_integers(nd_view to, nd_rng *rng, int64_t low, int64_t high) {
+    ndi_begin(__func__);
+    return fill(&to, rng, low, high,
+                (ndk_random){.distribution = NDK_INTEGERS,
+                             .base = (uint64_t)low,
+                             .range = (uint64_t)high - (uint64_t)low});
+}
+
+nd_status nd_random_bits(nd_view to, nd_rng *rng) {
+    ndi_begin(__func__);
+    return fill(&to, rng, 0, 0, (ndk_random){.distribution = NDK_BITS});
+}

@@ -1,0 +1,201 @@
+/* The public reductions and scans: their checks, and their handling of overlap. */
+#include "core/error.h"
+#include "core/number.h"
+#include "core/overlap.h"
+#include "ops/copy.h"
+#include "ops/fold.h"
+
+static bool same_shape(const nd_type *a, const nd_type *b) {
+    if (!a->component || !b->component) return !a->component && !b->component;
+    return a->kind == b->kind && a->rows == b->rows && a->columns == b->columns &&
+           same_shape(a->component, b->component);
+}
+
+nd_status ndi_check_op(nd_op op, const nd_type *to, const nd_type *from, int64_t length) {
+    if ((unsigned)op > ND_ALL)
+        return ndi_fail(ND_ERR_ARGUMENT, "%d is no operation (want ND_SUM to ND_ALL)", (int)op);
+    const nd_type *result = ndi_innermost(to), *value = from ? ndi_innermost(from) : nd_f64;
+    if (result->kind == NDI_STRUCT || value->kind == NDI_STRUCT)
+        return ndi_fail(ND_ERR_TYPE, "%s is not made of numbers alone (use nd_member)",
+                        (result->kind == NDI_STRUCT ? result : value)->name);
+    if (from && !same_shape(to, from))
+        return ndi_fail(ND_ERR_TYPE,
+                        "the destination holds %s and the source %s, which differ in shape",
+                        to->name, from->name);
+    if (value->kind == NDI_COMPLEX && op >= ND_MIN && op <= ND_ARGMAX)
+        return ndi_fail(ND_ERR_TYPE, "%s has no order, so no least or greatest", value->name);
+    if (value->kind == NDI_COMPLEX && op <= ND_PRODUCT && result->kind != NDI_COMPLEX)
+        return ndi_fail(ND_ERR_TYPE,
+                        "the destination holds %s, which cannot hold the result for %s", to->name,
+                        value->name);
+    if ((op == ND_ARGMIN || op == ND_ARGMAX) &&
+        (!ndi_is_integer(result) || length - 1 > ndi_greatest_of(result)))
+        return ndi_fail(ND_ERR_TYPE,
+                        "the destination holds %s, but must hold integer positions below %lld",
+                        to->name, (long long)length);
+    return ND_OK;
+}
+
+/* Makes the components of a vector or matrix one more axis, if there is room, so that they are read
+ * as the neighbours that they are. */
+static void unpack_components(ndi_operand *operand) {
+    const nd_type *scalar = ndi_innermost(operand->type);
+    ndi_layout *layout = &operand->layout;
+    if (scalar == operand->type || layout->rank == ND_MAX_RANK) return;
+    layout->dim[layout->rank] = layout->size / scalar->size;
+    layout->stride[layout->rank++] = layout->size = scalar->size;
+    operand->type = scalar;
+}
+
+/* Gives `to` the source's extent, with a stride of 0 on each axis that is reduced. */
+static nd_status spread(ndi_layout *to, const nd_extent *source, unsigned *folded) {
+    bool fits = to->rank == 0 || to->rank == source->rank;
+    *folded = 0;
+    for (int axis = 0; axis < source->rank && fits; axis++)
+        if (to->rank == 0 || to->dim[axis] != source->dim[axis]) *folded |= 1U << axis;
+    if (fits && ndi_stretch(to, source->rank, source->dim)) return ND_OK;
+    return ndi_fail(ND_ERR_EXTENT,
+                    "the destination has extent %s and the source %s (want the source's, with 1 on "
+                    "each reduced axis, or rank 0)",
+                    NDI_SHOW(*to), NDI_SHOW(*source));
+}
+
+/* `type` is that of the values, or NULL if only the compiler knows it. */
+static nd_status reduce(const ndi_operand *to, nd_op op, ndi_formula *formula,
+                        const nd_extent *extent, const nd_type *type) {
+    ndi_operand target = ndi_writing(to), aside = {0};
+    unsigned folded = 0;
+    int64_t length = 1;
+    nd_status status = spread(&target.layout, extent, &folded);
+    for (int axis = 0; axis < extent->rank; axis++)
+        length *= folded >> axis & 1 ? extent->dim[axis] : 1;
+    if (!status) status = ndi_check_op(op, to->type, type, length);
+    if (status || ndi_count(&to->layout) == 0) return status;
+    if (length == 0 && op >= ND_MIN && op <= ND_ARGMAX)
+        return ndi_fail(
+            ND_ERR_EXTENT,
+            "a reduced axis of extent %s is empty, so it has no least or greatest value",
+            NDI_SHOW(*extent));
+
+    for (int i = 0; i < formula->view_count && !aside.storage && !status; i++)
+        if (ndi_may_overlap(&to->layout, &formula->views[i].layout))
+            status = ndi_open_scratch(to->queue, to->type, to->layout.rank, to->layout.dim, &aside);
+    if (aside.storage) {
+        target = aside;
+        ndi_stretch(&target.layout, extent->rank, extent->dim);
+    }
+    if (type) {
+        unpack_components(&target);
+        unpack_components(&formula->views[0]);
+    }
+    if (!status) status = ndi_fold(&target, op, NDK_REDUCE, formula, folded);
+    if (!status && aside.storage) status = ndi_copy(to, &aside);
+    ndi_close(&aside);
+    return status;
+}
+
+static nd_status reduce_view(const ndi_operand *to, nd_op op, const ndi_operand *from,
+                             const nd_extent *extent) {
+    ndi_formula formula;
+    ndi_formula_of(from, &formula);
+    return reduce(to, op, &formula, extent, from->type);
+}
+
+nd_status nd_reduce(nd_view to, nd_op op, nd_view from) {
+    ndi_begin(__func__);
+    ndi_operand pair[2];
+    nd_status status = ndi_open_views(2, 1, (nd_view[]){to, from}, pair);
+    if (!status) status = reduce_view(&pair[0], op, &pair[1], &from.extent);
+    ndi_close_all(2, pair);
+    return status;
+}
+
+nd_status nd_read_reduce(nd_view from, nd_op op, const nd_type *type, void *result) {
+    ndi_begin(__func__);
+    ndi_operand source = {0}, total = {0};
+    nd_status status = from.status ? from.status : ndi_check_type(type);
+    if (!status) status = ndi_open(&from, NDI_READ, &source);
+    if (!status && !result) status = ndi_fail(ND_ERR_ARGUMENT, "result is NULL");
+    if (!status) status = ndi_open_scratch(source.queue, type, 0, NULL, &total);
+    if (!status) status = reduce_view(&total, op, &source, &from.extent);
+    if (!status) status = ndi_read(&total, result);
+    ndi_close(&total);
+    ndi_close(&source);
+    return status;
+}
+
+/* The extent that all the views broadcast to, if there is one. */
+static nd_extent common_extent(const ndi_formula *formula) {
+    nd_extent extent = {0};
+    for (int i = 0; i < formula->view_count; i++)
+        extent.rank = (int)ndi_max(extent.rank, formula->views[i].layout.rank);
+    for (int axis = 0; axis < extent.rank; axis++) {
+        extent.dim[axis] = 1;
+        for (int i = 0; i < formula->view_count && extent.dim[axis] == 1; i++) {
+            const ndi_layout *layout = &formula->views[i].layout;
+            if (axis >= extent.rank - layout->rank)
+                extent.dim[axis] = layout->dim[axis - extent.rank + layout->rank];
+        }
+    }
+    return extent;
+}
+
+nd_status nd_reduce_eval_args(nd_view to, nd_op op, const char *expression, int count,
+                              const nd_arg *args) {
+    ndi_begin("nd_reduce_eval");
+    ndi_operand target;
+    ndi_arguments opened;
+    ndi_formula formula;
+    nd_status status = ndi_open_target_and_arguments(&to, count, args, &target, &opened);
+    if (!status) status = ndi_make_formula(expression, &opened, &formula);
+    if (!status) {
+        nd_extent extent = common_extent(&formula);
+        status = ndi_check_extent(&extent, NDK_STATE_BYTES);
+        if (!status) status = ndi_stretch_formula(&formula, extent.rank, extent.dim);
+        if (!status) status = reduce(&target, op, &formula, &extent, NULL);
+    }
+    ndi_close_arguments(&opened);
+    ndi_close(&target);
+    return status;
+}
+
+nd_status ndi_scan(const ndi_operand *to, nd_op op, const ndi_operand *from, int axis,
+                   enum ndk_fold_kind kind) {
+    if (ndi_count(&to->layout) == 0) return ND_OK;
+    ndi_operand target = ndi_writing(to), source = ndi_reading(from), copy = {0};
+    bool in_place = ndi_same_layout(&to->layout, &from->layout);
+    nd_status status = in_place ? ND_OK : ndi_set_apart(to, &source, &copy);
+    unpack_components(&target);
+    unpack_components(&source);
+    ndi_formula formula;
+    ndi_formula_of(&source, &formula);
+    if (!status) status = ndi_fold(&target, op, kind, &formula, 1U << axis);
+    ndi_close(&copy);
+    return status;
+}
+
+static nd_status scan(const nd_view *to, nd_op op, const nd_view *from, int axis,
+                      enum ndk_fold_kind kind) {
+    ndi_operand pair[2];
+    nd_status status = ndi_open_views(2, 1, (nd_view[]){*to, *from}, pair);
+    if (!status && (op == ND_ARGMIN || op == ND_ARGMAX))
+        status = ndi_fail(ND_ERR_ARGUMENT, "ND_ARGMIN and ND_ARGMAX have no scan");
+    if (!status) status = ndi_check_op(op, to->type, from->type, 0);
+    if (!status) status = ndi_check_axis(from->extent.rank, axis);
+    if (!status && !ndi_same_extent(&pair[0].layout, &pair[1].layout))
+        status = ndi_fail(ND_ERR_EXTENT, "the destination has extent %s and the source %s",
+                          NDI_SHOW(to->extent), NDI_SHOW(from->extent));
+    if (!status) status = ndi_scan(&pair[0], op, &pair[1], axis, kind);
+    ndi_close_all(2, pair);
+    return status;
+}
+
+nd_status nd_scan(nd_view to, nd_op op, nd_view from, int axis) {
+    ndi_begin(__func__);
+    return scan(&to, op, &from, axis, NDK_INCLUSIVE);
+}
+
+nd_status nd_scan_exclusive(nd_view to, nd_op op, nd_view from, int axis) {
+    ndi_begin(__func__);
+    return scan(&to, op, &from, axis, NDK_EXCLUSIVE);
+}

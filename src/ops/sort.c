@@ -1,0 +1,140 @@
+#include "core/error.h"
+#include "core/overlap.h"
+#include "ops/arguments.h"
+#include "ops/copy.h"
+
+enum { RANKED_ON_CPU = 48, RANKED_ON_GPU = 128, BATCH_KEYS = 1 << 28 };
+
+/* Scratch for one batch of whole rows. It is all taken before any data changes. */
+typedef struct sorter {
+    ndi_queue *queue;
+    ndi_operand copies[2], order, codes, workspace; /* The last two are not used for short rows. */
+    ndi_sort job;
+} sorter;
+
+static nd_status rank_short_rows(const sorter *s) {
+    static ndi_program program = NDI_BUILT_IN("sort.cuh", "rank");
+    const int64_t dim[] = {s->job.rows, s->job.length};
+    const ndi_operand views[] = {ndi_packed_in(&s->order, 2, dim, true),
+                                 ndi_packed_in(&s->copies[0], 2, dim, false)};
+    return ndi_run_on_views(&program, s->queue, 2, views);
+}
+
+static nd_status sort_codes(sorter *s) {
+    static ndi_program program = NDI_BUILT_IN("sort.cuh", "encode");
+    const int64_t count = s->job.rows * s->job.length;
+    const ndi_operand views[] = {ndi_packed_in(&s->codes, 1, &count, true),
+                                 ndi_packed_in(&s->order, 1, &count, true),
+                                 ndi_packed_in(&s->copies[0], 1, &count, false)};
+    nd_status status = ndi_run_on_views(&program, s->queue, 3, views);
+    if (!status) status = s->queue->backend->sort(s->queue->stream, &s->job);
+    ndi_after(s->queue, 3, (ndi_operand[]){s->codes, s->order, s->workspace});
+    return status;
+}
+
+static nd_status arrange(const sorter *s, const ndi_operand *to, const ndi_operand *copy) {
+    static ndi_program program = NDI_BUILT_IN("sort.cuh", "arrange");
+    const int64_t count = ndi_count(&to->layout);
+    ndi_layout pair[] = {to->layout,
+                         ndi_packed_in(&s->order, to->layout.rank, to->layout.dim, false).layout};
+    ndi_merge_axes(2, pair);
+    const ndi_operand views[] = {ndi_borrow(to, &pair[0], true),
+                                 ndi_borrow(&s->order, &pair[1], false),
+                                 ndi_packed_in(copy, 1, &count, false)};
+    return ndi_run_on_views(&program, s->queue, 3, views);
+}
+
+static nd_status sort_batch(sorter *s, int count, const ndi_operand *batch) {
+    nd_status status = ND_OK;
+    for (int i = 0; i < count && !status; i++) {
+        ndi_operand copy =
+            ndi_packed_in(&s->copies[i], batch[i].layout.rank, batch[i].layout.dim, true);
+        status = ndi_copy_on(s->queue, &copy, &batch[i]);
+    }
+    s->job.rows = ndi_count(&batch->layout) / s->job.length;
+    if (!status) status = s->codes.storage ? sort_codes(s) : rank_short_rows(s);
+    /* Values go first: theirs is the step that may yet fail to compile. */
+    for (int i = count - 1; i >= 0 && !status; i--) status = arrange(s, &batch[i], &s->copies[i]);
+    return status;
+}
+
+static nd_status open_sorter(sorter *s, int count, const ndi_operand *operands, int64_t most) {
+    nd_status status = ndi_open_scratch(s->queue, nd_u32, 1, &most, &s->order);
+    for (int i = 0; i < count && !status; i++)
+        status = ndi_open_scratch(s->queue, operands[i].type, 1, &most, &s->copies[i]);
+    if (status || s->job.length <= (s->queue->device->info.is_gpu ? RANKED_ON_GPU : RANKED_ON_CPU))
+        return status;
+    const nd_type *code = operands->type->size == 8 ? nd_u64 : nd_u32;
+    status = ndi_open_scratch(s->queue, code, 1, &most, &s->codes);
+    s->job = (ndi_sort){.codes = s->codes.layout.data,
+                        .order = (void *)s->order.layout.data,
+                        .rows = most / s->job.length,
+                        .length = s->job.length,
+                        .code_bytes = (int)code->size,
+                        .bits = 8 * (int)operands->type->size};
+    if (!status) status = s->queue->backend->sort(s->queue->stream, &s->job);
+    if (!status)
+        status = ndi_open_scratch(s->queue, nd_u8, 1, &s->job.workspace_bytes, &s->workspace);
+    s->job.workspace = s->workspace.layout.data;
+    return status;
+}
+
+/* The keys, and perhaps values. */
+static nd_status sort(int count, const ndi_operand *operands) {
+    const ndi_layout *keys = &operands->layout;
+    const int64_t total = ndi_count(keys), length = keys->rank ? keys->dim[keys->rank - 1] : 1;
+    if (total == 0 || length == 1) return ND_OK;
+    if (length > UINT32_MAX)
+        return ndi_fail(ND_ERR_EXTENT, "the last axis of extent %s holds 2^32 keys or more",
+                        NDI_SHOW(*keys));
+    const int64_t limit = ndi_min(total, ndi_max(1, BATCH_KEYS / length) * length);
+    sorter s = {.queue = operands->queue, .job.length = length};
+    ndi_operand batch[2] = {operands[0], operands[count - 1]};
+    nd_status status = open_sorter(&s, count, operands, limit);
+    for (int64_t first = 0; first < total && !status; first += ndi_count(&batch->layout)) {
+        for (int i = 0; i < count; i++)
+            batch[i].layout = ndi_piece(&operands[i].layout, first, limit);
+        status = sort_batch(&s, count, batch);
+    }
+    ndi_close_all(2, s.copies);
+    ndi_close(&s.order);
+    ndi_close(&s.codes);
+    ndi_close(&s.workspace);
+    return status;
+}
+
+nd_status nd_sort(nd_view keys) {
+    ndi_begin(__func__);
+    ndi_operand operand;
+    nd_status status = ndi_open(&keys, NDI_WRITE, &operand);
+    if (!status) status = ndi_check_real(keys.type, "the keys");
+    if (!status) status = sort(1, &operand);
+    ndi_close(&operand);
+    return status;
+}
+
+/* Whether each key lies inside its own value, as a member of a struct does. */
+static bool is_member_of(ndi_layout keys, const ndi_layout *values) {
+    if (keys.data < values->data || keys.data + keys.size > values->data + values->size)
+        return false;
+    keys.data = values->data;
+    keys.size = values->size;
+    return ndi_same_layout(&keys, values);
+}
+
+nd_status nd_sort_by_key(nd_view keys, nd_view values) {
+    ndi_begin(__func__);
+    ndi_operand pair[2];
+    nd_status status = ndi_open_views(2, 2, (nd_view[]){keys, values}, pair);
+    if (!status) status = ndi_check_real(keys.type, "the keys");
+    if (!status && !ndi_same_extent(&pair[0].layout, &pair[1].layout))
+        status = ndi_fail(ND_ERR_EXTENT, "the keys have extent %s and the values %s",
+                          NDI_SHOW(keys.extent), NDI_SHOW(values.extent));
+    if (!status && ndi_may_overlap(&pair[0].layout, &pair[1].layout) &&
+        !is_member_of(pair[0].layout, &pair[1].layout))
+        status = ndi_fail(ND_ERR_ARGUMENT, "the keys and values overlap, so both cannot be written "
+                                           "(keys may be a member of the values)");
+    if (!status) status = sort(2, pair);
+    ndi_close_all(2, pair);
+    return status;
+}

@@ -1,0 +1,254 @@
+/* Reductions and scans. */
+#include "support.h"
+
+SUITE(reduce);
+
+typedef struct running {
+    double value, position;
+    int64_t seen;
+} running;
+
+static double result_of(nd_op op, const running *r) {
+    static const double identities[] = {0, 1, INFINITY, -INFINITY, 0, 0, 0, 1};
+    return r->seen == 0                         ? identities[op]
+           : op == ND_ARGMIN || op == ND_ARGMAX ? r->position
+                                                : r->value;
+}
+
+static void take(nd_op op, running *r, double x) {
+    double before = result_of(op, r);
+    bool least = op == ND_MIN || op == ND_ARGMIN;
+    if (op == ND_SUM || op == ND_PRODUCT) {
+        r->value = op == ND_SUM ? before + x : before * x;
+    } else if (op == ND_ANY || op == ND_ALL) {
+        r->value = op == ND_ANY ? before != 0 || x != 0 : before != 0 && x != 0;
+    } else if (r->seen == 0 ||
+               (!isnan(r->value) && (isnan(x) || (least ? x < r->value : x > r->value)))) {
+        r->value = x;
+        r->position = (double)r->seen;
+    }
+    r->seen++;
+}
+
+/* Whole numbers, so that no order of operations rounds. Ties are common; NaN and zero are rare. */
+static double *fill_for(nd_op op, nd_view from) {
+    int64_t count = nd_size(from);
+    double *values = keep_memory(8 * count);
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = op == ND_PRODUCT ? (double)(2 * random_in(0, 1) - 1)
+                    : op == ND_ANY   ? !random_in(0, 40)
+                                     : (double)random_in(-40, 40);
+        if (from.type == nd_f32 && !random_in(0, 2 * count)) values[i] = NAN;
+    }
+    write_doubles(from, values);
+    return values;
+}
+
+/* Where element `i` of `extent` goes when the axes in `folded` are reduced. */
+static int64_t output_of(nd_extent extent, unsigned folded, int64_t i) {
+    int64_t output = 0, weight = 1;
+    for (int k = extent.rank - 1; k >= 0; i /= extent.dim[k--]) {
+        if (folded >> k & 1) continue;
+        output += i % extent.dim[k] * weight;
+        weight *= extent.dim[k];
+    }
+    return output;
+}
+
+static void expect_doubles(nd_view view, const double *wanted, nd_op op, nd_view from) {
+    const double *got = doubles_of(view);
+    for (int64_t i = 0, count = nd_size(view); i < count; i++) {
+        if (got[i] == wanted[i] || (isnan(got[i]) && isnan(wanted[i]))) continue;
+        char text[64];
+        nd_format(from, text, sizeof text);
+        cr_assert_fail("op %d, result %d of %d is %g, not %g, for %s", op, (int)i, (int)count,
+                       got[i], wanted[i], text);
+    }
+}
+
+static void check_reduction(nd_op op, nd_view from, unsigned folded, bool scrambles) {
+    nd_extent extent = from.extent;
+    for (int k = 0; k < extent.rank; k++)
+        if (folded >> k & 1) extent.dim[k] = 1;
+    const nd_type *type = op == ND_ARGMIN || op == ND_ARGMAX ? nd_i32 : nd_f32;
+    nd_view to = scrambles ? scrambled(type, extent, NULL) : field(type, extent);
+    int64_t outputs = nd_size(to);
+    const double *values = fill_for(op, from);
+    running *state = keep_memory(outputs * sizeof *state);
+    double *wanted = keep_memory(8 * outputs);
+    for (int64_t i = 0, count = nd_size(from); i < count; i++)
+        take(op, &state[output_of(from.extent, folded, i)], values[i]);
+    for (int64_t i = 0; i < outputs; i++) wanted[i] = result_of(op, &state[i]);
+    OK(nd_reduce(to, op, from));
+    expect_doubles(to, wanted, op, from);
+}
+
+static void check_scan(nd_op op, nd_view to, nd_view from, int axis, bool exclusive) {
+    int64_t count = nd_size(from);
+    double *values = fill_for(op, from);
+    running *state = keep_memory(count * sizeof *state);
+    for (int64_t i = 0; i < count; i++) {
+        running *r = &state[output_of(from.extent, 1U << axis, i)];
+        double before = result_of(op, r);
+        take(op, r, values[i]);
+        values[i] = exclusive ? before : result_of(op, r);
+    }
+    OK((exclusive ? nd_scan_exclusive : nd_scan)(to, op, from, axis));
+    expect_doubles(to, values, op, from);
+}
+
+static const int64_t shapes[][2] = {{1, 200003}, {3, 70001}, {70001, 3}, {1025, 33}, {33, 1025},
+                                    {5000, 40},  {20, 5000}, {257, 8},   {4, 4}};
+enum { SHAPES = sizeof shapes / sizeof *shapes };
+
+Test(reduce, every_op_on_random_layouts) {
+    for (int round = 0; round < 32; round++) {
+        nd_extent extent = random_extent(20000);
+        check_reduction((nd_op)(round % 8),
+                        scrambled(round / 8 % 2 ? nd_i16 : nd_f32, extent, NULL),
+                        (unsigned)random_in(0, 255), true);
+    }
+}
+
+Test(reduce, every_strategy) {
+    for (int s = 0; s < SHAPES; s++)
+        for (unsigned folded = 1; folded < 4; folded++)
+            check_reduction(s % 2 ? ND_ARGMAX : ND_SUM,
+                            field(nd_i16, ND_EXTENT(shapes[s][0], shapes[s][1])), folded, false);
+    check_reduction(ND_ARGMIN, nd_flip(nd_transpose(field(nd_f32, ND_EXTENT(300, 400))), 1), 3,
+                    false);
+    check_reduction(ND_SUM, field(nd_f32, ND_EXTENT(900, 40, 3)), 5, false);
+    check_reduction(ND_SUM, field(nd_f32, ND_EXTENT(40, 900, 3)), 2, false);
+}
+
+Test(reduce, scans_of_every_op_on_random_layouts) {
+    const nd_op ops[] = {ND_SUM, ND_PRODUCT, ND_MIN, ND_MAX, ND_ANY, ND_ALL};
+    for (int round = 0; round < 24; round++) {
+        nd_extent extent = random_extent(20000);
+        if (extent.rank == 0) continue;
+        nd_view from = scrambled(nd_f32, extent, NULL),
+                to = round % 5 ? scrambled(nd_f32, extent, NULL) : from;
+        check_scan(ops[round % 6], to, from, (int)random_in(0, extent.rank - 1), round / 6 % 2);
+    }
+}
+
+Test(reduce, scans_with_every_strategy) {
+    for (int s = 0; s < SHAPES; s++) {
+        nd_array a = field(nd_i32, ND_EXTENT(shapes[s][0], shapes[s][1]));
+        for (int axis = 0; axis < 2; axis++) check_scan(ND_SUM, a, a, axis, s % 2);
+    }
+}
+
+Test(reduce, empty_axes) {
+    nd_array none = field(nd_f32, ND_EXTENT(0, 2)),
+             two = array_of(nd_f32, ND_EXTENT(1, 2), (float[]){5, 5});
+    OK(nd_reduce(field(nd_f32, ND_EXTENT(0, 1)), ND_MIN, none));
+    FAILS(nd_reduce(two, ND_MIN, none), ND_ERR_EXTENT, "(0, 2) is empty");
+    HOLDS(two, float, 5, 5);
+    OK(nd_reduce(two, ND_SUM, none));
+    HOLDS(two, float, 0, 0);
+    OK(nd_reduce_eval(two, ND_PRODUCT, "a + 1", none));
+    HOLDS(two, float, 1, 1);
+    OK(nd_scan(none, ND_SUM, none, 0));
+}
+
+Test(reduce, nan_passes_through_and_infinity_has_a_position) {
+    nd_array a = array_of(nd_f32, ND_EXTENT(4), (float[]){NAN, -1, 0, 1});
+    float low = 0, high = 0;
+    int64_t position = -1;
+    OK(nd_read_reduce(a, ND_MIN, nd_f32, &low));
+    OK(nd_read_reduce(a, ND_MAX, nd_f32, &high));
+    cr_assert(isnan(low) && isnan(high));
+    OK(nd_fill(a, INFINITY));
+    OK(nd_read_reduce(a, ND_ARGMIN, nd_i64, &position));
+    cr_assert_eq(position, 0);
+}
+
+Test(reduce, the_destination_sets_the_width) {
+    nd_array big = array_of(nd_i32, ND_EXTENT(3), (int32_t[]){INT32_MAX, INT32_MAX, -2}),
+             bytes = array_of(nd_u8, ND_EXTENT(2), (uint8_t[]){200, 100});
+    int64_t wide = 0;
+    int32_t wrapped = 0;
+    uint8_t saturated = 0;
+    OK(nd_read_reduce(big, ND_SUM, nd_i64, &wide));
+    OK(nd_read_reduce(big, ND_SUM, nd_i32, &wrapped));
+    OK(nd_read_reduce(bytes, ND_SUM, nd_u8, &saturated));
+    cr_assert(wide == (1LL << 32) - 4 && wrapped == -4 && saturated == 255);
+    OK(nd_read_reduce(array_of(nd_bool, ND_EXTENT(3), (bool[]){true, false, true}), ND_SUM, nd_i64,
+                      &wide));
+    cr_assert_eq(wide, 2);
+    OK(nd_scan_exclusive(bytes, ND_MIN, bytes, 0));
+    HOLDS(bytes, uint8_t, 255, 200);
+}
+
+Test(reduce, vectors_and_complex_numbers_go_by_component) {
+    nd_view points = nd_as_elements(array_of(nd_f32, ND_EXTENT(3, 2), (float[]){1, 6, 5, 2, 3, 4}),
+                                    nd_vector(nd_f32, 2));
+    nd_array at = field(nd_vector(nd_i32, 2), ND_SCALAR), sums = field(points.type, points.extent),
+             z = field(nd_c128, ND_SCALAR);
+    OK(nd_reduce(at, ND_ARGMAX, points));
+    HOLDS(at, int32_t, 1, 0);
+    OK(nd_reduce_eval(at, ND_ARGMIN, "a * 2", points));
+    HOLDS(at, int32_t, 0, 1);
+    OK(nd_scan(sums, ND_SUM, points, 0));
+    HOLDS(sums, float, 1, 6, 6, 8, 9, 12);
+    OK(nd_reduce(z, ND_PRODUCT, nd_reinterpret_as(points, nd_c64)));
+    HOLDS(z, double, -149, 68);
+    nd_array matrix = field(nd_matrix(nd_f32, 2, 2), ND_SCALAR);
+    OK(nd_reduce_eval(matrix, ND_SUM, "outer(a, a)", nd_broadcast(points, ND_EXTENT(30000, 3))));
+    HOLDS(matrix, float, 35 * 30000, 28 * 30000, 28 * 30000, 56 * 30000);
+}
+
+Test(reduce, an_expression_is_reduced_without_being_stored) {
+    nd_array m = counting(ND_EXTENT(2, 3)), v = counting(ND_EXTENT(3)),
+             out = field(nd_i32, ND_EXTENT(2, 1));
+    OK(nd_reduce_eval(out, ND_SUM, "a * b", m, v));
+    HOLDS(out, int32_t, 5, 14);
+    OK(nd_reduce_eval(out, ND_ARGMIN, "abs(a - b * c)", out, v, 6));
+    HOLDS(out, int32_t, 1, 2);
+    FAILS(nd_reduce_eval(out, ND_SUM, "a * b", m, counting(ND_EXTENT(2))), ND_ERR_EXTENT,
+          "operand b");
+}
+
+Test(reduce, overlap_reads_first) {
+    nd_array m = counting(ND_EXTENT(3, 3)), v = counting(ND_EXTENT(4));
+    OK(nd_reduce(nd_transpose(nd_section(m, ND_INDEX(2, 0), ND_EXTENT(1, 3))), ND_SUM, m));
+    HOLDS(nd_project(m, 0, 2), int32_t, 3, 12, 21);
+    OK(nd_scan(v, ND_SUM, nd_flip(v, 0), 0));
+    HOLDS(v, int32_t, 3, 5, 6, 6);
+}
+
+Test(reduce, float_sums_repeat_and_do_not_stall) {
+    nd_array x = field(nd_f32, ND_EXTENT(on_gpu() ? 5000 : 200000)), y = field(nd_f32, x.extent);
+    OK(nd_random_normal(x, &(nd_rng){1, 0}, 0, 1e6));
+    OK(nd_scan(y, ND_SUM, x, 0));
+    const void *first = contents(y);
+    for (int i = 0; i < 100; i++) {
+        OK(nd_scan(y, ND_SUM, x, 0));
+        HOLDS_BYTES(y, first, 4 * nd_size(y));
+    }
+    float total = 0;
+    OK(nd_fill(x, 1));
+    OK(nd_fill(nd_project(x, 0, 0), 0x1p24 + 2));
+    OK(nd_fill(nd_project(x, 0, 1), 0));
+    OK(nd_read_reduce(x, ND_SUM, nd_f32, &total));
+    cr_assert_eq(total, 0x1p24 + (double)nd_size(x));
+}
+
+Test(reduce, bad_input_changes_nothing) {
+    nd_array from = counting(ND_EXTENT(2, 300)), to = counting(ND_EXTENT(2, 1)),
+             z = field(nd_c64, from.extent);
+    FAILS(nd_reduce(nd_project(to, 1, 0), ND_SUM, from), ND_ERR_EXTENT,
+          "extent (2) and the source (2, 300)");
+    FAILS(nd_reduce(nd_transpose(to), ND_SUM, from), ND_ERR_EXTENT, "(1, 2)");
+    FAILS(nd_reduce(to, (nd_op)99, from), ND_ERR_ARGUMENT, "99");
+    FAILS(nd_reduce(to, ND_MAX, z), ND_ERR_TYPE, "no order");
+    FAILS(nd_reduce(to, ND_SUM, z), ND_ERR_TYPE, "c64");
+    FAILS(nd_reduce(to, ND_SUM, field(nd_vector(nd_i32, 2), from.extent)), ND_ERR_TYPE, "shape");
+    FAILS(nd_reduce(field(nd_u8, to.extent), ND_ARGMAX, from), ND_ERR_TYPE, "below 300");
+    FAILS(nd_read_reduce(from, ND_SUM, nd_i32, NULL), ND_ERR_ARGUMENT, "NULL");
+    FAILS(nd_scan(to, ND_SUM, from, 1), ND_ERR_EXTENT, "(2, 1)");
+    FAILS(nd_scan(to, ND_SUM, to, 2), ND_ERR_ARGUMENT, "axis 2");
+    FAILS(nd_scan(to, ND_ARGMIN, to, 0), ND_ERR_ARGUMENT, "no scan");
+    HOLDS(to, int32_t, 0, 1);
+}
