@@ -98,7 +98,7 @@ template <class T> ND_FN auto promote(const T &value) {
 }
 
 // Integer arithmetic is done on unsigned words, because NVRTC has no -fwrapv.
-template <class T> ND_FN auto wrapping(T value) {
+template <class T> ND_FN constexpr auto wrapping(T value) {
     if constexpr (integer<T>)
         return unsigned_of<sizeof(T)>(value);
     else

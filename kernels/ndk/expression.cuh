@@ -16,12 +16,16 @@ template <class T, int N> ND_FN auto fetch(const T &operand, const index<N> &) {
 
 // Applies `f` to two scalars, or to each pair of parts of vectors or matrices.
 template <class Result, class A, class B, class F>
-ND_FN Result on_parts(const A &a, const B &b, F f) {
+ND_FN constexpr Result on_parts(const A &a, const B &b, F f) {
     using Part = part_type<Result>;
-    const auto x = flatten(a);
-    const auto y = flatten(b);
-    return assemble<Result>(
-        [&](int k) { return Part(f(Part(x[scalar<A> ? 0 : k]), Part(y[scalar<B> ? 0 : k]))); });
+    if constexpr (scalar<Result>) { // A constant expression, for a template's arguments.
+        return Part(f(Part(a), Part(b)));
+    } else {
+        const auto x = flatten(a);
+        const auto y = flatten(b);
+        return assemble<Result>(
+            [&](int k) { return Part(f(Part(x[scalar<A> ? 0 : k]), Part(y[scalar<B> ? 0 : k]))); });
+    }
 }
 
 } // namespace nd::ops
@@ -33,11 +37,11 @@ namespace nd::expression {
 struct hook {};
 template <class T> struct left { const T &value; };
 
-template <class T> ND_FN T quotient(T x, T y) {
+template <class T> ND_FN constexpr T quotient(T x, T y) {
     return y == 0 ? T(0) : ops::is_signed<T> && y == T(-1) ? T(-ops::wrapping(x)) : x / y;
 }
 
-template <class T> ND_FN T modulus(T x, T y) {
+template <class T> ND_FN constexpr T modulus(T x, T y) {
     return y == 0 || (ops::is_signed<T> && y == T(-1)) ? T(0) : x % y;
 }
 
@@ -45,8 +49,8 @@ template <class T> inline constexpr bool is_matrix = false;
 template <class T, int R, int C> inline constexpr bool is_matrix<mat<T, R, C>> = true;
 
 #define ND_DEFINE_(op, on_integers)                                                                \
-    template <class A> ND_FN left<A> operator op(const A &a, hook) { return {a}; }                 \
-    template <class A, class B> ND_FN auto operator op(left<A> a, const B &b) {                    \
+    template <class A> ND_FN constexpr left<A> operator op(const A &a, hook) { return {a}; }       \
+    template <class A, class B> ND_FN constexpr auto operator op(left<A> a, const B &b) {          \
         using Result = decltype(a.value op b);                                                     \
         constexpr bool product =                                                                   \
             #op[0] == '*' && (is_matrix<A> || is_matrix<B>)&&!scalar<A> && !scalar<B>;             \
@@ -80,7 +84,7 @@ struct clamping {
 
 // A formula derives from this, which puts the names in scope.
 struct names {
-    hook nd_;
+    static constexpr hook nd_{};
     extreme<false> min;
     extreme<true> max;
     clamping clamp;

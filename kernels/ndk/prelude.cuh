@@ -6,13 +6,19 @@
 using int8_t = signed char;
 using int16_t = short;
 using int32_t = int;
-using int64_t = long;
 using uint8_t = unsigned char;
 using uint16_t = unsigned short;
 using uint32_t = unsigned;
+// These must agree with libcu++ under NVRTC, and with glibc on the CPU.
+#ifdef __CUDACC_RTC__
+using int64_t = long long;
+using uint64_t = unsigned long long;
+#else
+using int64_t = long;
 using uint64_t = unsigned long;
-using intptr_t = long;
-using uintptr_t = unsigned long;
+#endif
+using intptr_t = int64_t;
+using uintptr_t = uint64_t;
 using ptrdiff_t = long;
 using size_t = unsigned long;
 

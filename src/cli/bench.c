@@ -66,6 +66,12 @@ static void run_section(const workspace *w) {
 
 static void run_transpose(const workspace *w) { ND_CHECK(nd_copy(w->out, nd_transpose(w->a))); }
 
+static void run_eval(const workspace *w) {
+    ND_CHECK(nd_eval(w->out, "a * b + c", w->a, w->b, 1.5));
+}
+static void run_sum(const workspace *w) {
+    ND_CHECK(nd_reduce(nd_section(w->out, ND_INDEX(0, 0), ND_EXTENT(1, 1)), ND_SUM, w->a));
+}
 static void run_launches(const workspace *w) {
     for (int i = 0; i < LAUNCHES; i++)
         ND_CHECK(nd_for_each(w->triad, ND_EXTENT(2, 2), w->out, w->a, w->b, 0.2f));
@@ -81,6 +87,7 @@ static const struct {
     {"copy", 2, run_copy, NULL},          {"fill", 1, run_fill, NULL},
     {"section", 2, run_section, NULL},    {"transpose", 2, run_transpose, NULL},
     {"triad", 3, run_triad, plain_triad}, {"stencil", 2, run_stencil, plain_stencil},
+    {"eval", 3, run_eval, NULL},          {"sum", 1, run_sum, NULL},
 };
 
 static double time_once(work *run, const workspace *w) {

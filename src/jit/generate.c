@@ -5,10 +5,14 @@
 
 #include <ctype.h>
 
+static const char *short_name(const ndi_program *program) {
+    return program->built_in ? strrchr(program->function, ':') + 1 : program->function;
+}
+
 ndi_symbol ndi_entry_name(const ndi_program *program, bool strips) {
     ndi_symbol symbol;
-    const char *name = program->built_in ? strrchr(program->function, ':') + 1 : program->function;
-    snprintf(symbol.text, sizeof symbol.text, "nd_%s_%.80s", strips ? "strips" : "kernel", name);
+    snprintf(symbol.text, sizeof symbol.text, "nd_%s_%.80s", strips ? "strips" : "kernel",
+             short_name(program));
     for (char *c = symbol.text; *c; c++)
         if (!isalnum((unsigned char)*c)) *c = '_';
     return symbol;
@@ -20,7 +24,7 @@ static int first_passed(const ndi_signature *signature) {
 }
 
 void ndi_describe_call(const ndi_program *program, const ndi_signature *signature, ndi_text *out) {
-    ndi_print(out, "%s(index<%d>", program->function, signature->rank);
+    ndi_print(out, "%s(index<%d>", short_name(program), signature->rank);
     if (signature->style == NDI_EMIT)
         ndi_print(out, ", emitter<%s>", signature->slots[0].type->name);
     for (const ndi_slot *slot = signature->slots + first_passed(signature);
