@@ -34,37 +34,56 @@ ifeq ($(CUDA),1)
   CUDA_SOURCES := $(filter-out src/cuda/absent.c,$(wildcard src/cuda/*.c)) $(wildcard kernels/*.cu)
   CUDA_FLAGS := -isystem $(CUDA_HOME)/include
   CUDA_LIBS := -L$(CUDA_LIB) -Wl,-rpath,$(CUDA_LIB) -lcudart -lstdc++
-  PARTS := +cuda
 else
   CUDA_SOURCES := src/cuda/absent.c
-  PARTS := -cuda
 endif
+
+# ---- Optional libraries. PNG=0 or ZIP=0 builds without one.
+
+found = $(shell pkg-config --exists $(1) 2>/dev/null && echo 1 || echo 0)
+ifndef PNG
+  PNG := $(call found,libpng)
+endif
+ifndef ZIP
+  ZIP := $(call found,libzip)
+endif
+PACKAGES := $(if $(filter 1,$(PNG)),libpng) $(if $(filter 1,$(ZIP)),libzip)
+package = $(if $(strip $(2)),$(subst -I,-isystem ,$(shell pkg-config --$(1) $(2))))
+PACKAGE_FLAGS := $(call package,cflags,$(PACKAGES))
+PACKAGE_LIBS := $(call package,libs,$(PACKAGES))
+UNUSED_SOURCES := src/io/$(if $(filter 1,$(PNG)),no_libpng,png).c src/io/$(if $(filter 1,$(ZIP)),no_libzip,npz).c
+part = $(if $(filter 1,$(1)),+,-)$(2)
+PARTS = $(call part,$(CUDA),cuda) $(call part,$(PNG),png) $(call part,$(ZIP),zip)
 
 # ---- Flags
 
-WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wno-format-truncation \
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 $(if $(CLANG),-Wno-format-nonliteral,-Wno-format-truncation) \
             $(if $(filter 1,$(WERROR)),-Werror)
 STRICT := -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -Iinclude $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS)
-SOURCE_FLAGS = -Isrc -Ikernels -I$(BUILD) $(CUDA_FLAGS) -DNDI_PARTS='"$(PARTS)"' -fopenmp
+SOURCE_FLAGS = -Isrc -Ikernels -I$(BUILD) $(CUDA_FLAGS) $(PACKAGE_FLAGS) -DNDI_PARTS='"$(PARTS)"' -fopenmp
+CLANG := $(findstring clang,$(shell $(CC) --version))
+OPENMP_LIB := $(if $(CLANG),-fopenmp,-lgomp)
 LINK_FLAGS = $(SANITIZERS) -Wl,--enable-new-dtags,--as-needed $(LDFLAGS)
-LIBS = $(CUDA_LIBS) -fopenmp -pthread -ldl -lm
+LIBS = $(CUDA_LIBS) $(PACKAGE_LIBS) $(OPENMP_LIB) -lpthread -ldl -lm
 USE_LIBRARY = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lndcuda -lm
 
 # ---- What is built
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
-LIBRARY_SOURCES := $(wildcard $(patsubst %,src/%/*.c,core runtime cpu jit ops)) $(CUDA_SOURCES)
+LIBRARY_SOURCES := $(filter-out $(UNUSED_SOURCES),$(wildcard $(patsubst %,src/%/*.c,core runtime cpu jit ops io))) $(CUDA_SOURCES)
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
 TOOL_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
 EMBEDDED := $(wildcard include/ndcuda/*.cuh kernels/ndk/*)
 SHARED := $(BUILD)/lib/libndcuda.so
 STATIC := $(BUILD)/lib/libndcuda.a
 TOOL := $(BUILD)/bin/ndcuda
-SAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard samples/*.c))
+HAS_CUBLAS := $(and $(filter 1,$(CUDA)),$(wildcard $(CUDA_HOME)/include/cublas_v2.h))
+SAMPLE_SOURCES := $(filter-out $(if $(HAS_CUBLAS),,samples/cublas.c),$(wildcard samples/*.c))
+SAMPLES := $(patsubst %.c,$(BUILD)/%,$(SAMPLE_SOURCES))
 
-.PHONY: all run bench install clean FORCE
+.PHONY: all run bench install dist clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(SHARED) $(STATIC) $(TOOL) $(SAMPLES)
@@ -86,7 +105,7 @@ $(BUILD)/headers.inc: FORCE
 	$(call update,$(foreach header,$(EMBEDDED),$(call embed,$(header))))
 
 $(call objects,src/jit/headers.c): $(BUILD)/headers.inc $(EMBEDDED)
-$(call objects,src/cpu/copy.c src/cpu/transpose.c) $(TOOL_OBJECTS): TUNING := -ftree-vectorize -fvect-cost-model=dynamic
+$(call objects,src/cpu/copy.c src/cpu/transpose.c) $(TOOL_OBJECTS): TUNING := $(if $(CLANG),,-ftree-vectorize -fvect-cost-model=dynamic)
 
 $(BUILD)/obj/src/%.c.o: src/%.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -98,9 +117,9 @@ $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 	    $(if $(filter 1,$(WERROR)),-Werror all-warnings) -MMD -MP -c $< -o $@
 
 # Never unloaded: OpenMP's threads and the fork handlers outlive a dlclose.
-$(SHARED): $(LIBRARY_OBJECTS) src/exports.map
+$(SHARED): $(LIBRARY_OBJECTS) src/package/exports.map
 	@mkdir -p $(@D)
-	$(CC) -shared $(LINK_FLAGS) -Wl,-soname,$(SONAME),--version-script=src/exports.map,-z,nodelete,-Bsymbolic-functions \
+	$(CC) -shared $(LINK_FLAGS) -Wl,-soname,$(SONAME),--version-script=src/package/exports.map,-z,nodelete,-Bsymbolic-functions \
 	    $(LIBRARY_OBJECTS) $(LIBS) -o $@.$(VERSION)
 	ln -sf libndcuda.so.$(VERSION) $(@D)/$(SONAME)
 	ln -sf $(SONAME) $@
@@ -113,18 +132,30 @@ $(TOOL): $(TOOL_OBJECTS) $(SHARED)
 	@mkdir -p $(@D)
 	$(CC) $(LINK_FLAGS) $(TOOL_OBJECTS) $(USE_LIBRARY) -fopenmp -o $@
 
+$(BUILD)/samples/cublas: SAMPLE_NEEDS = $(CUDA_FLAGS) $(CUDA_LIBS) -lcublas
+
 $(BUILD)/samples/%: samples/%.c samples/sample.h $(SHARED)
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) -DSAMPLES='"$(CURDIR)/samples/"' $< $(LINK_FLAGS) $(USE_LIBRARY) -o $@
+	$(CC) $(BASE_FLAGS) -DSAMPLES='"$(CURDIR)/samples/"' $< $(LINK_FLAGS) $(USE_LIBRARY) $(SAMPLE_NEEDS) -o $@
+
+TO = $(DESTDIR)$(PREFIX)
+fill_in = sed 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(strip $(LIBS))|' src/package/$(1).in > "$(TO)/$(2)/$(1)"
 
 install: $(SHARED) $(STATIC) $(TOOL)
-	install -d "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/include/ndcuda" "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
-	install -m 644 $(wildcard include/*.*) "$(DESTDIR)$(PREFIX)/include"
-	install -m 644 include/ndcuda/* "$(DESTDIR)$(PREFIX)/include/ndcuda"
-	install -m 644 $(STATIC) $(SHARED).$(VERSION) "$(DESTDIR)$(PREFIX)/lib"
-	cp -Pf $(SHARED) $(BUILD)/lib/$(SONAME) "$(DESTDIR)$(PREFIX)/lib"
-	install $(TOOL) "$(DESTDIR)$(PREFIX)/bin"
-	sed 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(LIBS)|' src/ndcuda.pc.in > "$(DESTDIR)$(PREFIX)/lib/pkgconfig/ndcuda.pc"
+	install -d "$(TO)/bin" "$(TO)/include/ndcuda" "$(TO)/lib/pkgconfig" "$(TO)/lib/cmake/ndcuda"
+	install -m 644 $(wildcard include/*.*) "$(TO)/include"
+	install -m 644 include/ndcuda/* "$(TO)/include/ndcuda"
+	install -m 644 $(STATIC) $(SHARED).$(VERSION) "$(TO)/lib"
+	cp -Pf $(SHARED) $(BUILD)/lib/$(SONAME) "$(TO)/lib"
+	install $(TOOL) "$(TO)/bin"
+	$(call fill_in,ndcuda.pc,lib/pkgconfig)
+	$(call fill_in,ndcuda-config.cmake,lib/cmake/ndcuda)
+	$(call fill_in,ndcuda-config-version.cmake,lib/cmake/ndcuda)
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/ndcuda-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --exclude=__pycache__ \
+	    --transform 's|^|ndcuda-$(VERSION)/|' Makefile LICENSE README.md .ci .clang-* .ruff.toml docs include kernels samples src test
 
 clean:
 	rm -rf $(BUILD)

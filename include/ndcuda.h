@@ -44,6 +44,9 @@ typedef enum nd_status {
 /** Describes this thread's latest failure, or is "" if there was none. Success leaves it alone. */
 const char *nd_last_error(void);
 
+/** The status of that failure, for the calls that return a pointer. */
+nd_status nd_last_status(void);
+
 /** The enumerator's name, such as "ND_ERR_VIEW". */
 const char *nd_status_name(nd_status status);
 
@@ -568,6 +571,102 @@ nd_status nd_ragged_free(nd_ragged ragged);
  * row. An empty row gives the identity of `op`, or -1 as a position. A row whose offsets are out of
  * order or out of range is skipped, and reported as nd_gather reports a bad index. */
 nd_status nd_reduce_rows(nd_view to, nd_op op, nd_view values, nd_view offsets);
+
+/* ---- Files ------------------------------------------------------------------------------------
+ *
+ * The extension, in any letter case, names the format: .npy, .npz (with libzip) or .png (with
+ * libpng). A save writes aside and renames, so a failure leaves an earlier file whole. */
+
+/** A new row-major array with a file's contents, placed as `options` say. Structs load under the
+ *  name Record. A grey PNG gives u8 or u16, and any other gives vectors of them. An .npz must hold
+ *  just one array. */
+nd_array nd_load(const char *path, const nd_options *options);
+
+/** Fills `to` with the box of an .npy file that starts at `origin`, reading no more than that.
+ *  Vectors and matrices in `to` take the file's last axes. */
+nd_status nd_load_into(nd_view to, const char *path, nd_index origin);
+
+/** Waits for any view's data and saves it. In an .npy, vectors and matrices become trailing axes. A
+ *  PNG takes u8 or u16 pixels of 1 to 4 components as they are, and draws other 2-D scalars as
+ *  nd_save_picture does. */
+nd_status nd_save(const char *path, nd_view view);
+
+/** The colours of a picture, from its lowest value to its highest. */
+typedef enum nd_colors {
+    ND_COLORS_EMBER = 0, /**< Black through purple and orange to pale yellow. */
+    ND_COLORS_BALANCE,   /**< Blue through white to red. A range from the data is centred on 0. */
+    ND_COLORS_GRAY       /**< Black to white. */
+} nd_colors;
+
+/** How to draw. NULL means all zero. */
+typedef struct nd_picture_options {
+    nd_colors colors;
+    double low, high; /**< The range of the colours. If both are 0, that of the finite values. */
+    uint64_t reserved_[4];
+} nd_picture_options;
+
+/** Draws 2-D scalars as a PNG, row 0 at the top. Complex numbers show their magnitude; NaN is
+ *  green. */
+nd_status nd_save_picture(const char *path, nd_view view, const nd_picture_options *options);
+
+/** One array of an .npz file. */
+typedef struct nd_named_view {
+    const char *name; /**< As NumPy shows it: without ".npy". */
+    nd_view view;
+} nd_named_view;
+
+/** Saves one or more views, which may be on different devices, under distinct names. */
+nd_status nd_npz_save(const char *path, const nd_named_view *views, int count, bool compressed);
+
+/** Loads the array called `name`, as nd_load does. */
+nd_array nd_npz_load(const char *path, const char *name, const nd_options *options);
+
+/** Calls `visit` with each array's name, in the file's order. A name is valid during that call. */
+nd_status nd_npz_list(const char *path, void (*visit)(const char *name, void *context),
+                      void *context);
+
+/** What the header of an .npy file says. */
+typedef struct nd_npy_info {
+    const nd_type *type; /**< As nd_load would give it. */
+    nd_extent extent;
+    int64_t data_offset; /**< Where the elements start. */
+    bool is_native;      /**< They are stored as `type`, in row-major order, ready to be mapped. */
+    uint64_t reserved_[4];
+} nd_npy_info;
+
+/** Checks an .npy file's header and length, without reading its elements. */
+nd_status nd_npy_describe(const char *path, nd_npy_info *info);
+
+/** The bytes that come before packed elements in an .npy file, for code that writes those itself.
+ *  `*size` is set to their number, and they are stored only if that is at most `capacity`. */
+nd_status nd_npy_header(const nd_type *type, nd_extent extent, void *bytes, size_t capacity,
+                        size_t *size);
+
+/* ---- Other libraries ------------------------------------------------------------------------- */
+
+struct CUstream_st;              /* What a cudaStream_t points to. */
+struct DLManagedTensorVersioned; /* Defined by dlpack.h, version 1.0 or later. */
+
+/** A queue whose work goes on the caller's stream, which must outlive it. NULL is the legacy
+ *  default stream of the current CUDA device. nd_queue_free waits, and leaves the stream alone. */
+nd_queue nd_queue_from_stream(struct CUstream_st *stream);
+
+/** A GPU queue's stream, for your own CUDA calls, or NULL on failure. */
+struct CUstream_st *nd_queue_stream(nd_queue queue);
+
+/** As the stream of nd_to_dlpack: the consumer orders its own work. */
+#define ND_NO_STREAM ((struct CUstream_st *)-1)
+
+/** Lends a view to another library with no copy, or gives NULL on failure. Vectors and matrices
+ *  become trailing axes, and a const view is marked read-only. Work on `stream` sees finished data,
+ *  and so does the host if it can reach the memory. That memory lives until both nd_free and the
+ *  tensor's deleter have been called. */
+struct DLManagedTensorVersioned *nd_to_dlpack(nd_view view, struct CUstream_st *stream);
+
+/** An array over another library's tensor, with no copy. Give the producer nd_queue_stream(queue)
+ *  to order its work with; ND_DEFAULT_QUEUE is that of the tensor's device. The deleter runs once,
+ *  after nd_free and all work on the array. If this fails, the tensor is still the caller's. */
+nd_array nd_from_dlpack(struct DLManagedTensorVersioned *tensor, nd_queue queue);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

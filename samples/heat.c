@@ -4,12 +4,8 @@
 #include <math.h>
 
 static double total_heat(nd_view field) {
-    nd_array host = nd_allocate(nd_f32, field.extent, &(nd_options){.memory = ND_HOST});
-    ND_CHECK(nd_copy(host, field));
-    const float *cells = nd_host_data(host);
     double total = 0;
-    for (int64_t i = 0, count = nd_size(host); i < count; i++) total += cells[i];
-    nd_free(host);
+    ND_CHECK(nd_read_reduce(field, ND_SUM, nd_f64, &total));
     return total;
 }
 
@@ -50,6 +46,7 @@ int main(void) {
     printf("\ntotal heat: %.1f before, %.1f after\n", before, after);
     EXPECT(fabs(after - before) < 1e-4 * before);
     EXPECT(centre > 0 && centre < 100);
+    draw("heat.png", nd_section(u, ND_INDEX(n / 2 - 48, n / 2 - 48), ND_EXTENT(96, 96)));
 
     nd_kernel_free(step);
     nd_free(u);

@@ -47,6 +47,7 @@ int main(void) {
     printf("%d x %d: greatest error %.1e after %d iterations\n", n, n, value_of(s.norm),
            iterations);
     EXPECT(value_of(s.norm) < 1e-8);
+    draw("poisson.png", s.x);
 
     nd_kernel_free(s.laplace);
     for (int i = 0; i < 8; i++) nd_free(*arrays[i]);

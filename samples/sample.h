@@ -1,4 +1,4 @@
-/* What the samples share: checking a result, printing a view, a clock and their kernels' folder. */
+/* What the samples share: checking a result, showing a view, a clock and their kernels' folder. */
 #ifndef SAMPLE_H
 #define SAMPLE_H
 
@@ -22,6 +22,19 @@ static inline void show(const char *title, nd_view view) {
     char text[4096];
     ND_CHECK(nd_format(view, text, sizeof text));
     printf("%s: %s\n\n", title, text);
+}
+
+/* Saves a PNG in the current directory, if this build has libpng. */
+static inline void draw(const char *path, nd_view view) {
+    nd_status status = nd_save(path, view);
+    if (status != ND_ERR_UNSUPPORTED) ND_CHECK(status);
+    printf("%s %s\n", status ? "no picture:" : "saved", status ? nd_last_error() : path);
+}
+
+/* The exit code of a sample that cannot run here. */
+static inline int skip(const char *reason) {
+    fprintf(stderr, "SKIPPED: %s\n", reason);
+    return 77;
 }
 
 static inline double seconds(void) {

@@ -1,12 +1,13 @@
 # Tests and checks. The top Makefile includes this.
 
 SIMULATOR ?= ../shared/cudasim/cudasim
+export PYTHON ?= python3
 TEST_FLAGS ?=
 TEST_FILTER ?= !(large)/*
 TEST_RUNNER ?=
 JOBS ?= $(shell n=$$(nproc); echo $$((n < 8 ? n : 8)))
 
-.PHONY: test test-large test-samples test-install test-simulator criterion format check-format lint
+.PHONY: test test-large test-samples test-numpy test-torch fuzz test-install test-simulator criterion format check-format lint
 
 # ---- The suite
 
@@ -17,7 +18,7 @@ CRITERION := $(abspath $(BUILD))/criterion
 criterion_flags = $$(cat $(CRITERION)/$(1))
 
 # The suite keeps its kernels apart from the user's.
-test test-large test-samples: export NDCUDA_CACHE_DIR ?= $(abspath $(BUILD))/cache
+test test-large test-samples test-numpy test-torch: export NDCUDA_CACHE_DIR ?= $(abspath $(BUILD))/cache
 
 $(CRITERION)/libs: test/tools/get-criterion
 	test/tools/get-criterion $(@D)
@@ -40,13 +41,32 @@ test: $(SUITE)
 test-large: $(SUITE)
 	$(RUN_SUITE) --jobs 1 --filter 'large/*'
 
+WAS_SKIPPED = [ $$? = 77 ]
+
 test-samples: $(SAMPLES)
 	@mkdir -p $(BUILD)/output
 	@cd $(BUILD)/output && for sample in $(abspath $(SAMPLES)); do \
-	    echo "sample $${sample##*/}"; $$sample > $${sample##*/}.txt || exit 1; done
+	    echo "sample $${sample##*/}"; $$sample > $${sample##*/}.txt || $(WAS_SKIPPED) || exit 1; done
 
-test-install: all
-	MAKE="$(MAKE)" test/tools/check-install
+test-numpy test-torch: test-%: $(SHARED)
+	$(PYTHON) samples/dlpack.py $(abspath $(SHARED)) $* || $(WAS_SKIPPED)
+
+test-install: dist
+	+test/tools/check-install $(BUILD)/ndcuda-$(VERSION).tar.gz $(if $(filter 1,$(CUDA)),$(NVCC))
+
+# ---- libFuzzer. Types are never freed, so it runs in batches, each in a new process.
+
+FUZZ_SECONDS ?= 60
+FUZZ := $(BUILD)/fuzz
+
+fuzz:
+	$(MAKE) BUILD=$(FUZZ) CC=clang CUDA=0 PNG=0 ZIP=0 SANITIZE=address,undefined,fuzzer-no-link $(FUZZ)/npy
+	@mkdir -p $(FUZZ)/corpus
+	printf "\223NUMPY\1\0\120\0%-80s%64s" "{'descr':[('a','>i2'),('b','<f8',(2,))],'fortran_order':True,'shape':(1,2)}" "" > $(FUZZ)/corpus/seed
+	cd $(FUZZ) && ./npy corpus -dict=$(CURDIR)/test/fuzz/npy.dict -max_len=1024 -fork=1 -ignore_ooms=0 -ignore_timeouts=0 -max_total_time=$(FUZZ_SECONDS)
+
+$(BUILD)/npy: test/fuzz/npy.c $(STATIC)
+	$(CC) $(BASE_FLAGS) -Isrc -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 # ---- The CUDA back end with no GPU. Kernels compiled here run only here, so they get their own cache.
 
@@ -75,16 +95,21 @@ $(GPU_STAGES:%=gpu-check-%): gpu-check-%:
 # ---- Format and lint
 
 FORMATTED = $(shell find include src kernels samples test -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-LINTED := $(filter %.c,$(LIBRARY_SOURCES)) $(wildcard src/cli/*.c samples/*.c) $(TEST_SOURCES)
+LINTED := $(filter %.c,$(LIBRARY_SOURCES)) $(wildcard src/cli/*.c src/io/no_*.c test/fuzz/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES)
+PYTHON_SOURCES = $(shell find src samples test -name '*.py')
 
 format:
 	clang-format -i $(FORMATTED)
+	$(PYTHON) -m ruff format -q --no-cache $(PYTHON_SOURCES)
 
 check-format:
 	clang-format --dry-run --Werror $(FORMATTED)
+	$(PYTHON) -m ruff format -q --no-cache --diff $(PYTHON_SOURCES)
 
 lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(BUILD)/lint/kernels.ok
 	shellcheck .ci/run test/tools/*
+	$(PYTHON) -m ruff check -q --no-cache $(PYTHON_SOURCES)
+	$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy $(PYTHON_SOURCES)
 
 $(BUILD)/lint/%.c.ok: %.c .clang-tidy $(wildcard include/*.h src/*/*.h) $(BUILD)/headers.inc $(CRITERION)/libs
 	@mkdir -p $(@D)

@@ -1,7 +1,6 @@
 #include "support.h"
 
 #include <criterion/hooks.h>
-#include <ftw.h>
 
 typedef struct kept {
     struct kept *next;
@@ -12,7 +11,7 @@ typedef struct kept {
 } kept;
 
 static kept *all_kept;
-static char directory[256];
+
 static uint64_t random_state;
 
 static kept *add_kept(void) {
@@ -20,11 +19,6 @@ static kept *add_kept(void) {
     if (!item) abort();
     item->next = all_kept;
     return all_kept = item;
-}
-
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {
-    (void)info, (void)kind, (void)walk;
-    return remove(path);
 }
 
 void clean_up(void) {
@@ -37,7 +31,7 @@ void clean_up(void) {
         free(item->memory);
         free(item);
     }
-    if (*directory) nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_temporaries();
     OK(nd_trim());
 }
 
@@ -148,25 +142,12 @@ bool on_gpu(void) {
     return info.is_gpu;
 }
 
+void require_part(const char *name) {
+    if (strstr(nd_build_parts(), name)[-1] == '-') cr_skip_test("needs a build with %s", name);
+}
+
 void require_gpus(int count) {
     if (!on_gpu() || nd_device_count() - 1 < count) cr_skip_test("needs %d GPU(s)", count);
-}
-
-const char *temporary(const char *name) {
-    if (!*directory) {
-        strcpy(directory, "/tmp/ndcuda-test-XXXXXX");
-        cr_assert(mkdtemp(directory));
-    }
-    char *path = keep_memory(strlen(directory) + strlen(name) + 1);
-    sprintf(path, "%s/%s", directory, name);
-    return path;
-}
-
-const char *write_temporary(const char *name, const char *text) {
-    const char *path = temporary(name);
-    FILE *file = fopen(path, "wb");
-    cr_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
-    return path;
 }
 
 void seed_random(uint64_t seed) { random_state = seed; }

@@ -48,12 +48,29 @@ nd_kernel kernel_of(const char *source);
 /* Runs `body` as a kernel on one index, where REQUIRE(condition) is a test assertion. */
 void check_in_kernel(const char *body);
 
+void require_part(const char *name); /* Skips the test in a build that lacks it. */
 bool on_gpu(void);
 void require_gpus(int count); /* Skips the test unless it runs on a GPU and there are that many. */
 
 /* A path in a directory that is removed when the test ends. */
 const char *temporary(const char *name);
 const char *write_temporary(const char *name, const char *text);
+void remove_temporaries(void);
+
+/* Runs a program, with no shell, in that directory. Returns its exit code and what it printed. */
+typedef struct ending {
+    int code;
+    const char *out, *errors;
+} ending;
+#define RUN(...) run_program((const char *[]){__VA_ARGS__, NULL})
+ending run_program(const char *const *command);
+
+/* A whole file, terminated. `size` may be NULL. */
+char *read_whole(const char *path, size_t *size);
+const char *write_bytes(const char *name, const void *bytes, size_t size);
+
+/* Runs Python there, with NumPy as np, and fails if that does. Without NumPy, it skips the test. */
+void numpy(const char *code);
 
 /* Seeded, so that every run draws the same numbers. */
 void seed_random(uint64_t seed);

@@ -26,6 +26,13 @@ void ndi_record_failure(nd_status status, const char *format, ...) {
     latest.status = status;
 }
 
+nd_status ndi_blame_file(const char *call, const char *path, nd_status status) {
+    ndi_begin(call);
+    const char *cause = strstr(latest.message, ": ");
+    if (status) ndi_record_failure(status, "\"%s\": %s", path, cause ? cause + 2 : "");
+    return status;
+}
+
 nd_status ndi_inherit_failure(nd_status status, const char *problem) {
     return latest.status != ND_OK ? latest.status : ndi_fail(status, "%s", problem);
 }
@@ -45,6 +52,8 @@ ndi_tuple ndi_show(int rank, const int64_t *values) {
 }
 
 const char *nd_last_error(void) { return latest.message; }
+
+nd_status nd_last_status(void) { return latest.status; }
 
 const char *nd_status_name(nd_status status) {
     static const char *const names[] = {

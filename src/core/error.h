@@ -18,6 +18,9 @@ void ndi_record_failure(nd_status status, const char *format, ...)
 #define ndi_fail(status, ...) (ndi_record_failure(status, __VA_ARGS__), (nd_status)(status))
 #define ndi_out_of_memory() ndi_fail(ND_ERR_MEMORY, "the host is out of memory")
 
+/* Unless `status` is ND_OK, restates the latest failure as that of `call` on a file. */
+nd_status ndi_blame_file(const char *call, const char *path, nd_status status);
+
 /* For a value that a failed call returns but that has no status of its own: a NULL type, or an
  * extent of rank -1. Keeps that call's status and message, or reports `problem` if there was none.
  */

@@ -95,6 +95,8 @@ static const nd_type *intern(const nd_type *draft) {
         return NULL;
     }
     ndi_hash hash = ndi_hash_text(NDI_HASH_START, draft->name);
+    for (int i = 0; i < draft->member_count; i++) /* Every struct from a file has one name. */
+        hash = ndi_hash_text(hash, draft->members[i].name);
     const nd_type **bucket = &made_types[(hash + (uint64_t)draft->size) % BUCKETS];
     ndi_lock(NDI_LOCK_TYPES);
     const nd_type *type = *bucket;

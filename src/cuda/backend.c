@@ -1,4 +1,5 @@
 /* The CUDA table, and those of its entries that are one or two CUDA calls. */
+#include "core/error.h"
 #include "cuda/cuda.h"
 
 #include <random.h>
@@ -21,6 +22,21 @@ static void destroy_stream(ndi_stream stream) {
         scope.error = cudaStreamDestroy(stream.handle);
         if (waited) scope.error = waited;
     }
+    ndi_cuda_leave_quietly(&scope);
+}
+
+static nd_status adopt_stream(ndi_stream *stream) {
+    if (stream->handle == cudaStreamPerThread)
+        return ndi_fail(ND_ERR_UNSUPPORTED,
+                        "cudaStreamPerThread is another stream in each thread, and a queue is one");
+    if (!stream->handle) stream->handle = cudaStreamLegacy;
+    ndi_scope scope = {0, -1, cudaStreamGetDevice(stream->handle, &stream->ordinal)};
+    return ndi_cuda_leave(&scope, "a query of the stream");
+}
+
+static void finish_device(int ordinal) {
+    ndi_scope scope = ndi_cuda_enter(ordinal);
+    if (!scope.error) scope.error = cudaDeviceSynchronize();
     ndi_cuda_leave_quietly(&scope);
 }
 
@@ -125,6 +141,8 @@ const ndi_backend ndi_cuda_backend = {
     .identify = ndi_cuda_identify,
     .create_stream = create_stream,
     .destroy_stream = destroy_stream,
+    .adopt_stream = adopt_stream,
+    .finish_device = finish_device,
     .finish = finish,
     .record = record,
     .follow = follow,

@@ -82,6 +82,8 @@ typedef struct ndi_backend {
     /* Streams and events. All NULL on a device that finishes its work before returning. */
     nd_status (*create_stream)(ndi_stream *stream, bool is_default);
     void (*destroy_stream)(ndi_stream stream);
+    nd_status (*adopt_stream)(ndi_stream *stream); /* Finds the device of the user's `handle`. */
+    void (*finish_device)(int ordinal);
     nd_status (*finish)(ndi_stream stream);
     nd_status (*record)(ndi_stream stream, void **event); /* Makes the event if it is NULL. */
     nd_status (*follow)(ndi_stream stream, void *event);

@@ -24,7 +24,7 @@ static nd_status open_device(int index) {
     return status;
 }
 
-static nd_status device_at(int index, ndi_device **device) {
+nd_status ndi_device_at(int index, ndi_device **device) {
     nd_status status = ND_OK;
     if (!devices[index]) {
         ndi_lock(NDI_LOCK_DEVICES);
@@ -37,7 +37,7 @@ static nd_status device_at(int index, ndi_device **device) {
 
 /* `origin` tells the reader of a message where the name came from. */
 static nd_status parse_device(const char *name, const char *origin, ndi_device **device) {
-    if (strcmp(name, "cpu") == 0) return device_at(0, device);
+    if (strcmp(name, "cpu") == 0) return ndi_device_at(0, device);
     char *end = NULL;
     long ordinal = 0;
     if (strncmp(name, "cuda:", 5) == 0 && isdigit((unsigned char)name[5]))
@@ -51,7 +51,7 @@ static nd_status parse_device(const char *name, const char *origin, ndi_device *
     if (ordinal >= count)
         return ndi_fail(ND_ERR_DEVICE, "%s\"%s\" is absent: the last GPU is cuda:%d", origin, name,
                         count - 1);
-    return device_at(1 + (int)ordinal, device);
+    return ndi_device_at(1 + (int)ordinal, device);
 }
 
 nd_status ndi_find_device(const char *name, ndi_device **device) {
@@ -60,7 +60,7 @@ nd_status ndi_find_device(const char *name, ndi_device **device) {
     if (*device) return ND_OK;
     const char *chosen = ndi_setting("NDCUDA_DEVICE"), *why = "";
     nd_status status = chosen ? parse_device(chosen, "NDCUDA_DEVICE=", device)
-                              : device_at(gpu_count(&why) > 0, device);
+                              : ndi_device_at(gpu_count(&why) > 0, device);
     if (!status) default_device = *device;
     return status;
 }
@@ -70,9 +70,9 @@ nd_status ndi_identify(const void *pointer, ndi_device **device, nd_memory *memo
     int ordinal = 0;
     if (pointer && gpu_count(&why) > 0 && ndi_cuda_backend.identify(pointer, &ordinal, memory) &&
         ordinal < NDI_MAX_GPUS)
-        return device_at(1 + ordinal, device);
+        return ndi_device_at(1 + ordinal, device);
     *memory = ND_HOST;
-    return device_at(0, device);
+    return ndi_device_at(0, device);
 }
 
 int nd_device_count(void) {
@@ -84,7 +84,7 @@ const char *nd_device_id(int index) {
     ndi_begin(__func__);
     ndi_device *device = NULL;
     if (index >= 0 && index < nd_device_count())
-        return device_at(index, &device) ? NULL : device->info.id;
+        return ndi_device_at(index, &device) ? NULL : device->info.id;
     ndi_record_failure(ND_ERR_DEVICE, "there is no device %d (want 0 to %d)", index,
                        nd_device_count() - 1);
     return NULL;

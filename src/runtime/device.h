@@ -13,6 +13,9 @@ typedef struct ndi_device {
 /* `name` is as for nd_device_describe. */
 nd_status ndi_find_device(const char *name, ndi_device **device);
 
+/* The CPU at 0, then the GPUs, of which there must be that many. */
+nd_status ndi_device_at(int index, ndi_device **device);
+
 /* The device and kind of memory that a pointer belongs to. */
 nd_status ndi_identify(const void *pointer, ndi_device **device, nd_memory *memory);
 

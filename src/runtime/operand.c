@@ -86,3 +86,11 @@ void ndi_after(ndi_queue *queue, int count, const ndi_operand *operands) {
         if (is_tracked(each))
             ndi_history_add(&each->storage->history, ticket, &each->layout, each->writes);
 }
+
+nd_status ndi_expose(const ndi_operand *operand) {
+    const ndi_operand written = ndi_writing(operand);
+    operand->storage->exposed = true;
+    nd_status status = ndi_before(operand->queue, 1, &written);
+    if (!status) ndi_after(operand->queue, 1, &written);
+    return status;
+}

@@ -64,6 +64,10 @@ nd_status ndi_check_device(const ndi_queue *queue, const ndi_operand *operand);
 /* Orders `queue` after the work elsewhere that conflicts with the operands. */
 nd_status ndi_before(ndi_queue *queue, int count, const ndi_operand *operands);
 
+/* For an address that the user is given: what they do with it counts as a write on the operand's
+ * queue. */
+nd_status ndi_expose(const ndi_operand *operand);
+
 /* Notes that work on the operands has just been put on `queue`. */
 void ndi_after(ndi_queue *queue, int count, const ndi_operand *operands);
 

@@ -65,10 +65,7 @@ void *nd_data(nd_view view) {
     ndi_begin(__func__);
     ndi_operand operand;
     if (ndi_open(&view, NDI_READ, &operand)) return NULL;
-    operand.writes = true;
-    operand.storage->exposed = true;
-    nd_status status = ndi_before(operand.queue, 1, &operand);
-    if (!status) ndi_after(operand.queue, 1, &operand);
+    nd_status status = ndi_expose(&operand);
     ndi_close(&operand);
     return status ? NULL : view.data_;
 }

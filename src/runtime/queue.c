@@ -44,7 +44,10 @@ static void destroy_queue(void *object) {
     ndi_queue *queue = object;
     if (queue->stream.handle) {
         pthread_mutex_lock(&queue->mutex);
-        queue->backend->destroy_stream(queue->stream);
+        if (queue->is_adopted)
+            (void)queue->backend->finish(queue->stream);
+        else
+            queue->backend->destroy_stream(queue->stream);
         if (queue->event) queue->backend->destroy_event(queue->stream.ordinal, queue->event);
         queue->stream.handle = queue->event = NULL;
         queue->finished = queue->issued;
@@ -54,12 +57,16 @@ static void destroy_queue(void *object) {
     set_state(queue, false);
 }
 
-static nd_status create_queue(ndi_device *device, bool is_default, ndi_queue **result) {
+/* Makes a stream, unless `adopted` is one. */
+static nd_status create_queue(ndi_device *device, bool is_default, void *adopted,
+                              ndi_queue **result) {
     ndi_queue *queue = take_struct(device);
     if (!queue) return ndi_out_of_memory();
     queue->is_default = is_default;
+    queue->is_adopted = adopted;
+    queue->stream.handle = adopted;
     nd_status status = ND_OK;
-    if (ndi_is_asynchronous(queue))
+    if (ndi_is_asynchronous(queue) && !adopted)
         status = queue->backend->create_stream(&queue->stream, is_default);
     if (!status) status = ndi_handle_create(queue, destroy_queue, &queue->handle);
     if (status) {
@@ -76,7 +83,7 @@ nd_status ndi_default_queue(ndi_device *device, ndi_queue **queue) {
     if (*queue) return ND_OK;
     ndi_lock(NDI_LOCK_DEVICES);
     *queue = device->default_queue;
-    nd_status status = *queue ? ND_OK : create_queue(device, true, queue);
+    nd_status status = *queue ? ND_OK : create_queue(device, true, NULL, queue);
     if (!status) device->default_queue = *queue;
     ndi_unlock(NDI_LOCK_DEVICES);
     return status;
@@ -165,8 +172,30 @@ nd_queue nd_queue_create(const char *device) {
     ndi_device *found = NULL;
     ndi_queue *queue = NULL;
     nd_status status = ndi_find_device(device, &found);
-    if (!status) status = create_queue(found, false, &queue);
+    if (!status) status = create_queue(found, false, NULL, &queue);
     return (nd_queue){.status = status, .handle_ = status ? 0 : queue->handle};
+}
+
+nd_queue nd_queue_from_stream(struct CUstream_st *stream) {
+    ndi_begin(__func__);
+    ndi_device *device = NULL;
+    ndi_queue *queue = NULL;
+    ndi_stream adopted = {.handle = stream};
+    nd_status status = ndi_find_device("cuda", &device);
+    if (!status) status = device->backend->adopt_stream(&adopted);
+    if (!status) status = ndi_device_at(1 + adopted.ordinal, &device);
+    if (!status) status = create_queue(device, false, adopted.handle, &queue);
+    return (nd_queue){.status = status, .handle_ = status ? 0 : queue->handle};
+}
+
+struct CUstream_st *nd_queue_stream(nd_queue queue) {
+    ndi_begin(__func__);
+    ndi_queue *found = NULL;
+    if (ndi_acquire_queue(queue, &found)) return NULL;
+    struct CUstream_st *stream = found->stream.handle;
+    if (!stream) ndi_record_failure(ND_ERR_UNSUPPORTED, "a queue on the CPU has no CUDA stream");
+    ndi_release_queue(found);
+    return stream;
 }
 
 nd_queue nd_default_queue(const char *device) {

@@ -23,7 +23,7 @@ typedef struct ndi_queue {
     const ndi_backend *backend;
     ndi_stream stream;
     uint64_t handle;
-    bool is_default;
+    bool is_default, is_adopted; /* An adopted stream is the user's. */
     _Atomic uint64_t issued, finished;
     _Atomic uint64_t fault_record; /* The handle of its storage; see fault.h. */
 

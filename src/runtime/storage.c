@@ -18,6 +18,9 @@ nd_status ndi_home_queue(const ndi_storage *storage, ndi_queue **queue) {
 static void destroy_storage(void *object) {
     ndi_storage *storage = object;
     ndi_history *history = &storage->history;
+    const ndi_device *device = storage->device;
+    if (storage->lent && device->backend->finish_device)
+        device->backend->finish_device(device->info.ordinal);
     ndi_queue *queue = NULL;
     if (!ndi_home_queue(storage, &queue) && storage->exposed && ndi_is_asynchronous(queue)) {
         ndi_layout whole = ndi_layout_of(&storage->owner);

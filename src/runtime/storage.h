@@ -14,6 +14,7 @@ typedef struct ndi_storage {
     void (*release)(void *); /* For wrapped memory. */
     void *context;
     _Atomic bool exposed; /* Its address is known to the user, who may have queued work on it. */
+    _Atomic bool lent;    /* Another library may have queued work on it, on any stream. */
     ndi_history history;
 } ndi_storage;
 

@@ -1,4 +1,5 @@
 /* ndcuda beside a program's own CUDA calls. */
+#include "../../src/io/dlpack.h"
 #include "support.h"
 
 #include <cuda_runtime_api.h>
@@ -98,4 +99,38 @@ Test(interop, random_words_are_those_of_curand) {
         }
     }
     HOLDS(wrong, int32_t, 0);
+}
+
+Test(interop, an_export_is_finished_on_the_consumers_stream) {
+    nd_queue second = keep_queue(nd_queue_create(NULL));
+    nd_array a = field(nd_i32, ND_EXTENT(2));
+    int32_t *got = nd_host_data(field_in(ND_STAGING, nd_i32, a.extent));
+    cudaStream_t consumer;
+    CUDA_OK(cudaStreamCreateWithFlags(&consumer, cudaStreamNonBlocking));
+    OK(nd_fill(nd_on(a, second), 9));
+    dl_tensor *tensor = nd_to_dlpack(a, consumer);
+    CUDA_OK(cudaMemcpyAsync(got, tensor->data, 8, cudaMemcpyDefault, consumer));
+    CUDA_OK(cudaStreamSynchronize(consumer));
+    cr_assert(got[0] == 9 && got[1] == 9);
+    CUDA_OK(cudaMemsetAsync(tensor->data, 0, 8, consumer)); /* Still pending at the free. */
+    tensor->deleter(tensor);
+    OK(nd_free(a));
+    CUDA_OK(cudaStreamDestroy(consumer));
+}
+
+Test(interop, a_users_stream_serves_as_a_queue_and_survives_it) {
+    cudaStream_t streams[2] = {NULL};
+    CUDA_OK(cudaStreamCreateWithFlags(&streams[1], cudaStreamNonBlocking));
+    for (int i = 0; i < 2; i++) {
+        nd_queue queue = nd_queue_from_stream(streams[i]);
+        nd_array a = keep(nd_allocate(nd_u8, ND_EXTENT(2), &(nd_options){.queue = queue}));
+        cr_assert_eq(nd_queue_stream(queue), i ? streams[i] : cudaStreamLegacy);
+        OK(nd_fill(a, 1));
+        CUDA_OK(cudaMemsetAsync(nd_data(a), 2, 1, streams[i]));
+        OK(nd_queue_free(queue));
+        HOLDS(a, uint8_t, 2, 1);
+    }
+    CUDA_OK(cudaStreamDestroy(streams[1]));
+    FAILS(nd_queue_from_stream(cudaStreamPerThread).status, ND_ERR_UNSUPPORTED, "each thread");
+    cr_assert(!nd_queue_stream(nd_default_queue("cpu")) && nd_last_status() == ND_ERR_UNSUPPORTED);
 }

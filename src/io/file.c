@@ -1,0 +1,149 @@
+/* The public calls on files: they choose the format, and put the file's name in every message. */
+#include "core/error.h"
+#include "core/view.h"
+#include "io/image.h"
+#include "io/npy.h"
+#include "io/npz.h"
+
+typedef enum format { NPY = 1, NPZ = 2, PNG = 4, ANY = NPY | NPZ | PNG } format;
+
+static nd_status choose_format(const char *path, format allowed, format *chosen) {
+    static const char *const extensions[] = {
+        [NPY] = ".npy", [NPZ] = ".npz", [PNG] = ".png", [ANY] = ".npy, .npz or .png"};
+    if (!path) return ndi_fail(ND_ERR_ARGUMENT, "the path is missing");
+    const char *dot = strrchr(path, '.');
+    for (*chosen = NPY; *chosen <= PNG && dot; *chosen *= 2)
+        if (*chosen & allowed && strcasecmp(dot, extensions[*chosen]) == 0) return ND_OK;
+    return ndi_fail(ND_ERR_ARGUMENT, "the name must end in %s", extensions[allowed]);
+}
+
+static nd_status blame(const char *call, const char *path, nd_status status) {
+    return ndi_blame_file(call, path ? path : "NULL", status);
+}
+
+static nd_status open_as(const char *path, format allowed, format *chosen, ndi_input *input) {
+    input->descriptor = -1;
+    nd_status status = choose_format(path, allowed, chosen);
+    return status ? status : ndi_open_input(path, input);
+}
+
+static nd_array load(const char *call, const char *path, format allowed, const char *name,
+                     const nd_options *options) {
+    nd_options placement = options ? *options : (nd_options){0};
+    if (placement.queue.status) return ndi_failed_view(placement.queue.status);
+    placement.uninitialized = true;
+    format chosen = NPY;
+    ndi_input input;
+    nd_status status = open_as(path, allowed, &chosen, &input);
+    nd_array array = status          ? ndi_failed_view(status)
+                     : chosen == NPY ? ndi_npy_load(&input, &placement)
+                     : chosen == NPZ ? ndi_npz_load(&input, name, &placement)
+                                     : ndi_png_load(&input, &placement);
+    ndi_close_input(&input);
+    blame(call, path, array.status);
+    return array;
+}
+
+nd_array nd_load(const char *path, const nd_options *options) {
+    return load(__func__, path, ANY, NULL, options);
+}
+
+nd_array nd_npz_load(const char *path, const char *name, const nd_options *options) {
+    return load(__func__, path, NPZ, name, options);
+}
+
+nd_status nd_load_into(nd_view to, const char *path, nd_index origin) {
+    ndi_begin(__func__);
+    nd_status status = ndi_check_view(&to);
+    if (status) return status;
+    ndi_input input;
+    status = open_as(path, NPY, &(format){NPY}, &input);
+    if (!status) status = ndi_npy_load_into(&input, to, origin);
+    ndi_close_input(&input);
+    return blame(__func__, path, status);
+}
+
+nd_status nd_npz_list(const char *path, void (*visit)(const char *name, void *context),
+                      void *context) {
+    ndi_input input;
+    ndi_strings names = {0};
+    nd_status status = open_as(path, NPZ, &(format){NPZ}, &input);
+    if (!status)
+        status = visit ? ndi_npz_list(&input, &names) : ndi_fail(ND_ERR_ARGUMENT, "visit is NULL");
+    ndi_close_input(&input);
+    for (int i = 0; i < names.count && !status; i++) visit(names.items[i], context);
+    ndi_strings_free(&names);
+    return blame(__func__, path, status);
+}
+
+nd_status nd_npy_describe(const char *path, nd_npy_info *info) {
+    ndi_input input;
+    ndi_npy npy = {0};
+    nd_status status = open_as(path, NPY, &(format){NPY}, &input);
+    if (!status)
+        status =
+            info ? ndi_npy_read_header(&input, &npy) : ndi_fail(ND_ERR_ARGUMENT, "info is NULL");
+    if (!status)
+        *info = (nd_npy_info){.type = npy.dtype.type,
+                              .extent = npy.extent,
+                              .data_offset = npy.data_offset,
+                              .is_native = npy.dtype.is_native &&
+                                           (!npy.fortran_order || npy.extent.rank < 2)};
+    ndi_dtype_free(&npy.dtype);
+    ndi_close_input(&input);
+    return blame(__func__, path, status);
+}
+
+nd_status nd_npy_header(const nd_type *type, nd_extent extent, void *bytes, size_t capacity,
+                        size_t *size) {
+    ndi_begin(__func__);
+    ndi_text header = {0};
+    nd_status status = ndi_check_type(type);
+    if (!status) status = ndi_check_extent(&extent, type->size);
+    if (!status && (!size || (!bytes && capacity > 0)))
+        status = ndi_fail(ND_ERR_ARGUMENT, "bytes or size is NULL");
+    if (!status) status = ndi_npy_print_header(type, extent, &header);
+    if (!status) *size = header.size;
+    if (!status && bytes && header.size <= capacity) memcpy(bytes, header.data, header.size);
+    ndi_text_free(&header);
+    return status;
+}
+
+typedef struct saving {
+    const nd_named_view *views;
+    int count;
+    bool compressed;
+    const nd_picture_options *picture;
+} saving;
+
+static nd_status save(const char *call, const char *path, format allowed, saving job) {
+    ndi_begin(call);
+    if (!job.views || job.count < 1) return ndi_fail(ND_ERR_ARGUMENT, "there are no views to save");
+    nd_status status = ND_OK;
+    for (int i = 0; i < job.count && !status; i++) status = job.views[i].view.status;
+    for (int i = 0; i < job.count && !status; i++) status = ndi_check_view(&job.views[i].view);
+    if (status) return status;
+    format chosen = NPY;
+    ndi_output output = {0};
+    status = choose_format(path, allowed, &chosen);
+    if (!status) status = ndi_begin_output(path, &output);
+    if (!status)
+        status = chosen == NPY   ? ndi_npy_save(&output, job.views->view)
+                 : chosen == NPZ ? ndi_npz_save(&output, job.views, job.count, job.compressed)
+                                 : ndi_save_image(&output, job.views->view, job.picture);
+    return blame(call, path, ndi_end_output(&output, status));
+}
+
+nd_status nd_save(const char *path, nd_view view) {
+    return save(__func__, path, ANY, (saving){&(nd_named_view){"arr_0", view}, 1, false, NULL});
+}
+
+nd_status nd_save_picture(const char *path, nd_view view, const nd_picture_options *options) {
+    static const nd_picture_options defaults;
+    return save(__func__, path, PNG,
+                (saving){&(nd_named_view){"", view}, 1, false, options ? options : &defaults});
+}
+
+nd_status nd_npz_save(const char *path, const nd_named_view *views, int count, bool compressed) {
+    return save(__func__, path, NPZ, (saving){views, count, compressed, NULL});
+}

@@ -1,0 +1,24 @@
+/* A build without libzip. */
+#include "core/error.h"
+#include "core/view.h"
+#include "io/npz.h"
+
+static nd_status absent(void) {
+    return ndi_fail(ND_ERR_UNSUPPORTED,
+                    ".npz files need libzip (install libzip-dev and build ndcuda again)");
+}
+
+nd_status ndi_npz_list(const ndi_input *file, ndi_strings *names) {
+    (void)file, (void)names;
+    return absent();
+}
+
+nd_array ndi_npz_load(const ndi_input *file, const char *name, const nd_options *options) {
+    (void)file, (void)name, (void)options;
+    return ndi_failed_view(absent());
+}
+
+nd_status ndi_npz_save(ndi_output *output, const nd_named_view *views, int count, bool compressed) {
+    (void)output, (void)views, (void)count, (void)compressed;
+    return absent();
+}

@@ -1,0 +1,27 @@
+/* NumPy's .npy format, versions 1 to 3. */
+#ifndef NDI_NPY_H
+#define NDI_NPY_H
+
+#include "io/dtype.h"
+#include "io/input.h"
+#include "io/output.h"
+
+typedef struct ndi_npy {
+    ndi_dtype dtype;
+    nd_extent extent;
+    bool fortran_order;
+    int64_t data_offset;
+} ndi_npy;
+
+/* Reads the header, and checks that the input holds what it promises. Free `dtype` either way. */
+nd_status ndi_npy_read_header(const ndi_input *input, ndi_npy *npy);
+nd_status ndi_npy_print_header(const nd_type *type, nd_extent extent, ndi_text *out);
+
+nd_array ndi_npy_load(const ndi_input *input, const nd_options *options);
+nd_status ndi_npy_load_into(const ndi_input *input, nd_view to, nd_index origin);
+nd_status ndi_npy_save(ndi_output *output, nd_view view);
+
+/* The view as a file holds it: with vector and matrix components as trailing axes. */
+nd_view ndi_as_stored(nd_view view);
+
+#endif

@@ -1,0 +1,17 @@
+/* Memory that is lent to another library, whose work on it ndcuda cannot see. */
+#ifndef NDI_LOAN_H
+#define NDI_LOAN_H
+
+#include "ndcuda.h"
+
+typedef struct ndi_loan {
+    uint64_t storage;
+    nd_memory memory; /* ND_HOST for anything on the CPU device. */
+    int ordinal;
+} ndi_loan;
+
+/* Keeps the view's storage alive, and orders the borrower's CUDA `stream` after the work on it. */
+nd_status ndi_lend(const nd_view *view, struct CUstream_st *stream, ndi_loan *loan);
+void ndi_end_loan(ndi_loan loan);
+
+#endif
