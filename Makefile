@@ -81,7 +81,7 @@ STATIC := $(BUILD)/lib/libndcuda.a
 TOOL := $(BUILD)/bin/ndcuda
 HAS_CUBLAS := $(and $(filter 1,$(CUDA)),$(wildcard $(CUDA_HOME)/include/cublas_v2.h))
 SAMPLE_SOURCES := $(filter-out $(if $(HAS_CUBLAS),,samples/cublas.c),$(wildcard samples/*.c))
-SAMPLES := $(patsubst %.c,$(BUILD)/%,$(SAMPLE_SOURCES))
+SAMPLES := $(patsubst %.c,$(BUILD)/%,$(SAMPLE_SOURCES)) $(if $(filter 1,$(CUDA)),$(BUILD)/samples/lambda)
 
 .PHONY: all run bench install dist clean FORCE
 .DELETE_ON_ERROR:
@@ -137,6 +137,11 @@ $(BUILD)/samples/cublas: SAMPLE_NEEDS = $(CUDA_FLAGS) $(CUDA_LIBS) -lcublas
 $(BUILD)/samples/%: samples/%.c samples/sample.h $(SHARED)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -DSAMPLES='"$(CURDIR)/samples/"' $< $(LINK_FLAGS) $(USE_LIBRARY) $(SAMPLE_NEEDS) -o $@
+
+$(BUILD)/samples/lambda: samples/lambda.cu samples/sample.h include/ndcuda.cuh $(SHARED)
+	@mkdir -p $(@D)
+	$(NVCC) -std=c++20 --extended-lambda -O2 -arch=sm_$(CUDA_ARCH) -Iinclude $(if $(filter 1,$(WERROR)),-Werror all-warnings) -c $< -o $@.o
+	$(CC) $@.o $(LINK_FLAGS) $(USE_LIBRARY) $(CUDA_LIBS) -o $@
 
 TO = $(DESTDIR)$(PREFIX)
 fill_in = sed 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(strip $(LIBS))|' src/package/$(1).in > "$(TO)/$(2)/$(1)"

@@ -47,11 +47,15 @@ const char *nd_last_error(void);
 /** The status of that failure, for the calls that return a pointer. */
 nd_status nd_last_status(void);
 
+/** Makes `message` this thread's latest failure and returns `status`: for libraries that build on
+ *  ndcuda and report as it does. */
+nd_status nd_report(nd_status status, const char *message);
+
 /** The enumerator's name, such as "ND_ERR_VIEW". */
 const char *nd_status_name(nd_status status);
 
-/** Unless `status` is ND_OK, prints the place and nd_last_error() to stderr and exits with 1.
- *  The library itself never prints or exits. */
+/** Unless `status` is ND_OK, prints the place and nd_last_error() to stderr and exits with 1. The
+ *  library itself never prints or exits. */
 #define ND_CHECK(status) nd_check_((status), __FILE__, __LINE__)
 
 /** The version of the library that is loaded, as "major.minor.patch". */
@@ -82,8 +86,8 @@ typedef struct nd_index {
 
 /* ---- Element types --------------------------------------------------------------------------- */
 
-/** An element type. Types are never freed, and equal types are the same pointer. A call that
- *  makes one returns NULL on failure, which other calls treat as they do a failed view. */
+/** An element type. Types are never freed, and equal types are the same pointer. A call that makes
+ *  one returns NULL on failure, which other calls treat as they do a failed view. */
 typedef struct nd_type nd_type;
 
 extern const nd_type nd_type_bool, nd_type_i8, nd_type_i16, nd_type_i32, nd_type_i64, nd_type_u8,
@@ -257,8 +261,8 @@ nd_array nd_wrap_owned(void *data, const nd_type *type, nd_extent extent, const 
 /** The array that `view` looks into. It is const if `view` is. */
 nd_array nd_owner(nd_view view);
 
-/** Frees an array; work already queued on it still completes. Its views then give ND_ERR_FREED.
- *  A view that is not the owner is ND_ERR_ARGUMENT. A failed or zeroed value is ignored. */
+/** Frees an array; work already queued on it still completes. Its views then give ND_ERR_FREED. A
+ *  view that is not the owner is ND_ERR_ARGUMENT. A failed or zeroed value is ignored. */
 nd_status nd_free(nd_array array);
 
 /** The number of elements, or -1 for a failed or freed view. */
@@ -298,16 +302,16 @@ nd_status nd_get(nd_view view, nd_index at, void *element, size_t bytes);
  *  as a write on the view's queue, so call it again before each use that other queues must see. */
 void *nd_data(nd_view view);
 
-/** Waits for pending work on the view and returns that address for the host to use.
- *  NULL, with ND_ERR_ACCESS as the last error, for ND_DEVICE memory. */
+/** Waits for pending work on the view and returns that address for the host to use. NULL, with
+ *  ND_ERR_ACCESS as the last error, for ND_DEVICE memory. */
 void *nd_host_data(nd_view view);
 
 /** Copies between views of one extent and type, in any layouts and on any two devices. If they
  *  overlap, all of `from` is read first. Structs that differ only in their own names match. */
 nd_status nd_copy(nd_view to, nd_view from);
 
-/** Writes the view's type, extent and values as text, leaving out the middle of a large view.
- *  Text that does not fit `capacity` bytes is cut, and ends in "...". */
+/** Writes the view's type, extent and values as text, leaving out the middle of a large view. Text
+ *  that does not fit `capacity` bytes is cut, and ends in "...". */
 nd_status nd_format(nd_view view, char *text, size_t capacity);
 
 /* ---- Views: none of these allocates, copies or waits, and each keeps a view const ------------ */
@@ -369,12 +373,13 @@ typedef enum nd_arg_kind {
     ND_ARG_SCALAR, /**< A C number of `type`, held in `as.bytes`. */
     ND_ARG_VALUE,  /**< An element of `type` at `as.element`, read during the call. */
     ND_ARG_INDEX,
-    ND_ARG_EXTENT
+    ND_ARG_EXTENT,
+    ND_ARG_POINTER /**< For nd_launch: the address `as.element`, of `type` unless that is NULL. */
 } nd_arg_kind;
 
 /** One tagged argument. ND_ARG(x) makes one from a view, a number, an nd_index or an nd_extent, and
- *  ND_VALUE(type, &element) from an element of any type. The variadic calls apply ND_ARG for you.
- */
+ *  ND_VALUE(type, &element) from an element of any type. The variadic calls apply ND_ARG for
+ *  you. */
 typedef struct nd_arg {
     nd_arg_kind kind;
     const nd_type *type;
@@ -409,8 +414,9 @@ typedef struct nd_kernel_options {
     const char *const *include_dirs; /**< Searched after the kernel file's own directory. */
     const nd_type *const *types;     /**< Structs to declare, beyond those among the arguments. */
     bool own_structs; /**< The source defines its structs; only their layout is checked. */
-    bool checked;     /**< Reserved for bounds checking; ND_ERR_UNSUPPORTED if set. */
+    bool checked;     /**< Skip and report each index outside a view, as NDCUDA_CHECK=1 does. */
     bool fast_math;   /**< Allow fused and approximate arithmetic, which differs between devices. */
+    bool debug; /**< On the CPU, compile unoptimised for a debugger, as NDCUDA_DEBUG=1 does. */
     uint64_t reserved_[4];
 } nd_kernel_options;
 
@@ -430,16 +436,50 @@ nd_status nd_kernel_free(nd_kernel kernel);
  *  nd_const counts as written. Arguments that do not suit the function are ND_ERR_COMPILE. */
 nd_status nd_for_each_args(nd_kernel kernel, nd_extent domain, int count, const nd_arg *args);
 
+/** nd_launch(kernel, blocks, threads, shared_bytes, ...) is <<<blocks, threads, shared_bytes>>> for
+ *  your own __global__ function, on the queue of its first view. The extents list x, y and z. A
+ *  view suits an nd::view parameter or, if contiguous, a pointer; a GPU pointer and a number also
+ *  pass. A launch past the device's limits is ND_ERR_ARGUMENT, and one on the CPU
+ *  ND_ERR_UNSUPPORTED. */
+nd_status nd_launch_args(nd_kernel kernel, nd_extent blocks, nd_extent threads, size_t shared_bytes,
+                         int count, const nd_arg *args);
+
+/** What nd_kernel_describe reports. The numbers are 0 on the CPU. */
+typedef struct nd_kernel_info {
+    char device[16];
+    int registers;    /**< For each thread. */
+    int local_bytes;  /**< For each thread: spills and arrays that are not in registers. */
+    int shared_bytes; /**< For each block, static and dynamic. */
+    int threads;      /**< In each block. */
+    double occupancy; /**< The share of a multiprocessor's threads that can be resident. */
+    uint64_t reserved_[8];
+} nd_kernel_info;
+
+/** These three are about the code of the kernel's latest launch; ND_ERR_ARGUMENT if there was
+ *  none. */
+nd_status nd_kernel_describe(nd_kernel kernel, nd_kernel_info *info);
+
+/** The generated C++ around your source, to be passed to free(), or NULL on failure. */
+char *nd_kernel_source(nd_kernel kernel);
+
+/** The PTX, or the CPU's assembly, to be passed to free(), or NULL on failure. */
+char *nd_kernel_assembly(nd_kernel kernel);
+
 /** What nd_cache_describe reports. */
 typedef struct nd_cache_info {
     char directory[4096]; /**< Where compiled kernels are kept, or "" if nowhere usable. */
     int64_t compiled;     /**< Kernels that this process has compiled. */
     int64_t loaded;       /**< Kernels that this process has found on disk instead. */
+    int64_t entries;      /**< Kernels in the directory. */
+    int64_t bytes, limit; /**< What they take, and may take. */
     uint64_t reserved_[8];
 } nd_cache_info;
 
 /** Describes the kernel cache, which NDCUDA_CACHE_DIR places and NDCUDA_CACHE_MB bounds. */
 nd_status nd_cache_describe(nd_cache_info *info);
+
+/** Removes every compiled kernel from the cache's directory, and nothing else. */
+nd_status nd_cache_clear(void);
 
 /** Names the compiler that a device's kernels go through, in at most `capacity` bytes.
  *  ND_ERR_COMPILE if there is none. The CPU's is NDCUDA_CXX, else CXX, else c++. */
@@ -458,8 +498,8 @@ nd_status nd_compiler_describe(const char *device, char *text, size_t capacity);
 nd_status nd_eval_args(nd_view to, const char *expression, int count, const nd_arg *args);
 
 /** How values are combined; vectors and matrices by component. NaN passes through ND_MIN and
- * ND_MAX. ND_ARGMIN and ND_ARGMAX give the first such position, counted row-major over the reduced
- * axes. */
+ *  ND_MAX. ND_ARGMIN and ND_ARGMAX give the first such position, counted row-major over the reduced
+ *  axes. */
 typedef enum nd_op {
     ND_SUM,
     ND_PRODUCT,
@@ -472,8 +512,8 @@ typedef enum nd_op {
 } nd_op;
 
 /** Reduces each axis of `from` on which `to` has size 1, or all of them if `to` has rank 0.
- * Integers are combined in the wider of the two types, and floats in double, with the same bits on
- * every run. The least or greatest of no values is ND_ERR_EXTENT. */
+ *  Integers are combined in the wider of the two types, and floats in double, with the same bits on
+ *  every run. The least or greatest of no values is ND_ERR_EXTENT. */
 nd_status nd_reduce(nd_view to, nd_op op, nd_view from);
 
 /** Reduces all axes, waits, and stores one element of `type` at `result`. */
@@ -484,12 +524,12 @@ nd_status nd_read_reduce(nd_view from, nd_op op, const nd_type *type, void *resu
 nd_status nd_reduce_eval_args(nd_view to, nd_op op, const char *expression, int count,
                               const nd_arg *args);
 
-/** Running results along `axis`, for any `op` but ND_ARGMIN and ND_ARGMAX. The extents are equal.
- */
+/** Running results along `axis`, for any `op` but ND_ARGMIN and ND_ARGMAX. The extents are
+ *  equal. */
 nd_status nd_scan(nd_view to, nd_op op, nd_view from, int axis);
 
-/** Like nd_scan, but each result leaves out its own element, so the first is the identity of `op`.
- */
+/** Like nd_scan, but each result leaves out its own element, so the first is the identity of
+ *  `op`. */
 nd_status nd_scan_exclusive(nd_view to, nd_op op, nd_view from, int axis);
 
 /** Overwrites rank-1 `counts` with the number of values in each of its equal bins from `low` to
@@ -497,7 +537,7 @@ nd_status nd_scan_exclusive(nd_view to, nd_op op, nd_view from, int axis);
 nd_status nd_histogram(nd_view counts, nd_view from, double low, double high);
 
 /** Sorts real numbers along the last axis, which holds fewer than 2^32. It is stable; NaN goes
- * last. */
+ *  last. */
 nd_status nd_sort(nd_view keys);
 
 /** Like nd_sort, and moves `values`, of the same extent and any type, with their keys. */
@@ -508,14 +548,14 @@ nd_status nd_sort_by_key(nd_view keys, nd_view values);
 nd_array nd_select(nd_view from, nd_view mask);
 
 /** Like nd_select, into the start of rank-1 `to`, without waiting. The rank-0 `count` gets the
- * number selected. Any that do not fit are dropped, and reported as nd_gather reports a bad index.
- */
+ *  number selected. Any that do not fit are dropped, and reported as nd_gather reports a bad
+ *  index. */
 nd_status nd_select_into(nd_view to, nd_view count, nd_view from, nd_view mask);
 
-/** Picks positions of `axis` by an array of integers: to[i, j, k] = from[i, indices[j], k] for
- * axis 1. The extent of `to` is that of `from`, with the extent of `indices` in place of `axis`. An
- * index out of range is skipped, and the call, or the queue's next wait or read, gives
- * ND_ERR_BOUNDS. */
+/** Picks positions of `axis` by an array of integers: to[i, j, k] = from[i, indices[j], k] for axis
+ *  1. The extent of `to` is that of `from`, with the extent of `indices` in place of `axis`. An
+ *  index out of range is skipped, and the call, or the queue's next wait or read, gives
+ *  ND_ERR_BOUNDS. */
 nd_status nd_gather(nd_view to, nd_view from, nd_view indices, int axis);
 
 /** The reverse: to[i, indices[j], k] = from[i, j, k], where `from` may broadcast. If an index is
@@ -558,9 +598,9 @@ typedef struct nd_ragged {
 } nd_ragged;
 
 /** nd_emit(kernel, type, domain, ...) calls kernel(i, emit, ...) for each index, and gathers what
- * it passes to emit(value) as one row for each index, in row-major order. The kernel runs twice, to
- *  count and then to fill, so it must emit the same number both times, and its views are const.
- * This waits, to learn the size. */
+ *  it passes to emit(value) as one row for each index, in row-major order. The kernel runs twice,
+ *  to count and then to fill, so it must emit the same number both times, and its views are const.
+ *  This waits, to learn the size. */
 nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, int count,
                        const nd_arg *args);
 
@@ -568,9 +608,95 @@ nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, 
 nd_status nd_ragged_free(nd_ragged ragged);
 
 /** Reduces each row of rank-1 `values` into `to`, which has any extent with one element for each
- * row. An empty row gives the identity of `op`, or -1 as a position. A row whose offsets are out of
- * order or out of range is skipped, and reported as nd_gather reports a bad index. */
+ *  row. An empty row gives the identity of `op`, or -1 as a position. A row whose offsets are out
+ *  of order or out of range is skipped, and reported as nd_gather reports a bad index. */
 nd_status nd_reduce_rows(nd_view to, nd_op op, nd_view values, nd_view offsets);
+
+/* ---- Events and timing ----------------------------------------------------------------------- */
+
+/** A point in a queue's work. */
+typedef struct nd_event {
+    nd_status status;
+    uint64_t handle_, reserved_[2];
+} nd_event;
+
+/** Marks the end of the work that is now on the queue. */
+nd_event nd_event_record(nd_queue queue);
+
+/** Waits for the work before the event, and reports a failure of that work. */
+nd_status nd_event_wait(nd_event event);
+
+/** Whether that wait would return at once, as it does for a failed or freed event. */
+bool nd_event_is_done(nd_event event);
+
+/** Makes later work on a queue, of any device, come after the event. */
+nd_status nd_queue_follow(nd_queue queue, nd_event event);
+
+/** Waits for two events of one device, and gives the time between them by that device's clock. */
+nd_status nd_event_elapsed(nd_event start, nd_event end, double *seconds);
+
+/** A failed or zeroed value is ignored. */
+nd_status nd_event_free(nd_event event);
+
+/** Starts copying `from` to a view of ND_STAGING memory, on the queue of `from`. Once the event is
+ *  done, nd_host_data gives the values without waiting for later work. Free the event. */
+nd_event nd_read_async(nd_view from, nd_view staging);
+
+/** The reverse, on the queue of `to`. Once the event is done, `staging` can be filled again. */
+nd_event nd_write_async(nd_view to, nd_view staging);
+
+/** Starts moving ND_MANAGED memory to `device`, or to the view's own if that is NULL. It is a hint,
+ *  ordered on the view's queue, and does nothing where memory cannot move. */
+nd_status nd_prefetch(nd_view view, const char *device);
+
+/** How nd_time measures. NULL means all zero. */
+typedef struct nd_timing_options {
+    nd_queue queue; /**< Where the work runs. */
+    double bytes;   /**< What one call reads and writes, or 0 for no comparison with a copy. */
+    int rounds;     /**< 0 means 15. */
+    /** If not NULL, this is timed in place of the copy, and moves `reference_bytes`, or as many as
+     *  the work if that is 0. */
+    nd_status (*reference)(void *context);
+    double reference_bytes;
+    uint64_t reserved_[4];
+} nd_timing_options;
+
+/** What nd_time measured. Times are for one call. A spread is the interquartile range over the
+ *  median. */
+typedef struct nd_timing {
+    double seconds, spread; /**< The median of the rounds. */
+    double best_seconds;
+    double ratio, ratio_spread; /**< Its speed over that of the copy in the same round, or 0. */
+    int64_t calls;              /**< In all rounds, without the warm-up. */
+    uint64_t reserved_[4];
+} nd_timing;
+
+/** Warms up, and times `work` by events, in turns with a plain copy of as many bytes. Short work is
+ *  repeated within a round. ND_ERR_UNSUPPORTED on a simulated GPU. */
+nd_status nd_time(nd_status (*work)(void *context), void *context, const nd_timing_options *options,
+                  nd_timing *timing);
+
+/* ---- Recordings ------------------------------------------------------------------------------ */
+
+/** Operations to be run many times at the cost of one launch: a CUDA graph on a GPU. It freezes
+ *  numbers, views, written values and random offsets, and keeps its arrays and kernels alive. */
+typedef struct nd_recording {
+    nd_status status;
+    uint64_t handle_, reserved_[2];
+} nd_recording;
+
+/** From now on the queue's operations are recorded and not run. A wait, read, allocation or copy
+ *  between devices on that queue is ND_ERR_UNSUPPORTED, and the recording goes on without it. */
+nd_status nd_record_begin(nd_queue queue);
+
+/** Ends the recording, even if this fails. */
+nd_recording nd_record_end(nd_queue queue);
+
+/** Runs the operations on their queue, with the values that their arrays hold by then. */
+nd_status nd_replay(nd_recording recording);
+
+/** Replays already queued still run. A failed or zeroed value is ignored. */
+nd_status nd_recording_free(nd_recording recording);
 
 /* ---- Files ------------------------------------------------------------------------------------
  *

@@ -35,7 +35,7 @@ $(SUITE): $(TEST_OBJECTS) $(SHARED)
 RUN_SUITE = OMP_WAIT_POLICY=passive $(FIND_CRITERION) $(TEST_RUNNER) $(SUITE) --jobs $(JOBS) $(TEST_FLAGS)
 FIND_CRITERION = LD_LIBRARY_PATH="$$(echo $$LD_LIBRARY_PATH $(call criterion_flags,library-path) | tr " " :)"
 
-test: $(SUITE)
+test: $(SUITE) $(TOOL)
 	$(RUN_SUITE) --filter '$(TEST_FILTER)'
 
 test-large: $(SUITE)

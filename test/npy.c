@@ -143,8 +143,8 @@ Test(npy, damaged_headers_load_or_fail_but_never_crash) {
         for (int trial = 0; trial < 100; trial++) {
             const char *token = tokens[random_in(0, 12)];
             memcpy(bytes, clean, size);
-            memmove(bytes + random_in(6, 9 + (int64_t)strcspn(clean + 10, "\n")), token,
-                    strlen(token));
+            char *place = bytes + random_in(6, 9 + (int64_t)strcspn(clean + 10, "\n"));
+            while (*token) *place++ = *token++;
             nd_array a =
                 nd_load(write_bytes("b.npy", bytes, size), &(nd_options){.memory = ND_HOST});
             if (a.status) FAILS(a.status, a.status, "b.npy");

@@ -65,6 +65,8 @@ typedef struct ending {
 #define RUN(...) run_program((const char *[]){__VA_ARGS__, NULL})
 ending run_program(const char *const *command);
 
+const char *tool_path(void);
+
 /* A whole file, terminated. `size` may be NULL. */
 char *read_whole(const char *path, size_t *size);
 const char *write_bytes(const char *name, const void *bytes, size_t size);

@@ -64,7 +64,7 @@ ending run_program(const char *const *command) {
     if (error) return (ending){127, "", strerror(error)};
     cr_assert_eq(waitpid(child, &result, 0), child);
     return (ending){WIFEXITED(result) ? WEXITSTATUS(result) : 128 + WTERMSIG(result),
-                     read_whole(temporary(".out"), NULL), read_whole(temporary(".errors"), NULL)};
+                    read_whole(temporary(".out"), NULL), read_whole(temporary(".errors"), NULL)};
 }
 
 void numpy(const char *code) {
@@ -75,4 +75,11 @@ void numpy(const char *code) {
     ending result = RUN("env", "-u", "LD_PRELOAD", python, "-W", "ignore", "-c", prelude, code);
     if (result.code == 127) cr_skip_test("needs NumPy in PYTHON=%s", python);
     cr_assert_eq(result.code, 0, "%s", result.errors);
+}
+
+const char *tool_path(void) {
+    char *path = keep_memory(4096 + 32);
+    cr_assert(realpath("/proc/self/exe", path));
+    strcpy(strrchr(path, '/'), "/../bin/ndcuda");
+    return path;
 }

@@ -56,6 +56,12 @@ ND_TAG_(float, float, ND_ARG_SCALAR, nd_f32)
 ND_TAG_(double, double, ND_ARG_SCALAR, nd_f64)
 static inline nd_arg ND_TAGGER_(arg)(nd_arg x) { return x; }
 
+ND_TAG_(pointer, const void *, ND_ARG_POINTER, ND_NO_TYPE_)
+ND_TAG_(floats, const float *, ND_ARG_POINTER, nd_f32)
+ND_TAG_(doubles, const double *, ND_ARG_POINTER, nd_f64)
+ND_TAG_(ints, const int *, ND_ARG_POINTER, nd_i32)
+ND_TAG_(uints, const unsigned *, ND_ARG_POINTER, nd_u32)
+
 /* ND_MAP_(f, c, skipped, x, y) is `f(c, x), f(c, y),`. The skipped argument keeps `...` from ever
  * being empty, which C11 forbids. */
 #define ND_FIRST_(first, ...) first
@@ -139,7 +145,11 @@ ND_TAG_(cdouble, double _Complex, ND_ARG_SCALAR, nd_c128)
     long: nd_tag_long_, unsigned long: nd_tag_ulong_,                                              \
     long long: nd_tag_llong_, unsigned long long: nd_tag_ullong_,                                  \
     float: nd_tag_float_, double: nd_tag_double_,                                                  \
-    float _Complex: nd_tag_cfloat_, double _Complex: nd_tag_cdouble_)(x)
+    float _Complex: nd_tag_cfloat_, double _Complex: nd_tag_cdouble_,                  \
+    float *: nd_tag_floats_, const float *: nd_tag_floats_,                                        \
+    double *: nd_tag_doubles_, const double *: nd_tag_doubles_,                                    \
+    int *: nd_tag_ints_, const int *: nd_tag_ints_,                                                \
+    unsigned *: nd_tag_uints_, const unsigned *: nd_tag_uints_, default: nd_tag_pointer_)(x)
 // clang-format on
 
 /* Expands `first, x, y` to `first, 2, {ND_ARG(x), ND_ARG(y)}`. */
@@ -151,6 +161,9 @@ ND_TAG_(cdouble, double _Complex, ND_ARG_SCALAR, nd_c128)
 
 #define nd_fill(to, value) nd_fill_arg((to), ND_ARG(value))
 #define nd_for_each(kernel, ...) nd_for_each_args((kernel), ND_ARGS_(__VA_ARGS__))
+#define nd_launch(...) ND_LAUNCH_(__VA_ARGS__)
+#define ND_LAUNCH_(kernel, blocks, threads, ...)                                                   \
+    nd_launch_args((kernel), (blocks), (threads), ND_ARGS_(__VA_ARGS__))
 #define nd_eval(to, ...) nd_eval_args((to), ND_ARGS_(__VA_ARGS__))
 #define nd_reduce_eval(to, op, ...) nd_reduce_eval_args((to), (op), ND_ARGS_(__VA_ARGS__))
 #define nd_emit(kernel, type, ...) nd_emit_args((kernel), (type), ND_ARGS_(__VA_ARGS__))
@@ -176,8 +189,6 @@ const nd_type *nd_struct_(const char *name, size_t size, const nd_member_info (&
 #define ND_STRUCT(c_type, ...)                                                                     \
     nd_struct_(#c_type, sizeof(c_type), {ND_MAP_(ND_MEMBER_OF_, c_type, ~, __VA_ARGS__)})
 
-/* A pointer would otherwise be tagged as a bool. */
-template <class T> nd_arg nd_tag_(T *) = delete;
 #define ND_ARG(x) nd_tag_(x)
 
 template <class Value> nd_status nd_fill(const nd_view &to, const Value &value) {
@@ -188,6 +199,13 @@ template <class... Args>
 nd_status nd_for_each(nd_kernel kernel, const nd_extent &domain, const Args &...args) {
     const nd_arg list[] = {nd_tag_(args)..., nd_tag_(0)};
     return nd_for_each_args(kernel, domain, sizeof...(args), list);
+}
+
+template <class... Args>
+nd_status nd_launch(nd_kernel kernel, const nd_extent &blocks, const nd_extent &threads,
+                    size_t shared_bytes, const Args &...args) {
+    const nd_arg list[] = {nd_tag_(args)..., nd_tag_(0)};
+    return nd_launch_args(kernel, blocks, threads, shared_bytes, sizeof...(args), list);
 }
 
 template <class... Args>

@@ -19,8 +19,12 @@ template <class T> struct emitter {
 
 /// Row `r` of a ragged result.
 template <class T, class Offset>
-ND_FN view<T, 1> row(const view<T, 1> &values, const view<Offset, 1> &offsets, int64_t r) {
-    return values.section(offsets(r), offsets(r + 1) - offsets(r));
+ND_FN view<T, 1> row(const view<T, 1> &values, const view<Offset, 1> &offsets,
+                     detail::sited_index<1> r) {
+    auto next = r, start = r; // Copies, so that checked mode reports the caller's line.
+    next[0]++;
+    start[0] = offsets(r);
+    return values.section(start, offsets(next) - start[0]);
 }
 
 } // namespace nd

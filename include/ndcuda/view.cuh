@@ -1,23 +1,10 @@
-// nd::index<N> and nd::view<T, N>: how a kernel sees positions and arrays.
+// nd::view<T, N>: how a kernel sees an array.
 #ifndef NDCUDA_VIEW_CUH
 #define NDCUDA_VIEW_CUH
 
-#include "ndcuda/vec.cuh"
+#include "ndcuda/access.cuh"
 
 namespace nd {
-
-/// A position, outermost axis first. It is a vector, so it has a vector's arithmetic.
-template <int N> struct index : vec<int64_t, N> {
-    static constexpr int rank = N;
-
-    index() = default;
-    template <integer... A>
-    ND_FN index(A... a) requires(N > 0 && sizeof...(A) == N) : vec<int64_t, N>(a...) {}
-    template <integer T> ND_FN index(const vec<T, N> &v) : vec<int64_t, N>(v) {}
-};
-
-/// Sizes have the same form as positions.
-template <int N> using extent = index<N>;
 
 template <class T, int N> struct view;
 
@@ -28,19 +15,37 @@ namespace detail {
 template <int N> struct layout {
     char *address;
     index<N> dim, step; // Steps are in bytes.
-    bool narrow;        // Every offset fits 32 bits.
+    access_mode mode;
 
     ND_FN char *locate(const index<N> &i) const {
         int64_t wide = 0;
         int32_t small = 0;
         ND_UNROLL
         for (int axis = 0; axis < N; axis++) {
-            if (narrow)
+            if (mode.narrow)
                 small += int32_t(i[axis]) * int32_t(step[axis]);
             else
                 wide += i[axis] * step[axis];
         }
         return address + wide + small;
+    }
+
+    // Checked mode reports a box that leaves the view. Otherwise this costs nothing.
+    ND_FN bool allows([[maybe_unused]] const sited_index<N> &origin,
+                      [[maybe_unused]] const index<N> &sizes,
+                      [[maybe_unused]] bool is_element = false) const {
+        bool inside = true;
+#ifdef ND_CHECKED
+        ND_UNROLL
+        for (int axis = 0; axis < N; axis++)
+            inside &= uint64_t(origin[axis]) <= uint64_t(dim[axis]) &&
+                      uint64_t(sizes[axis]) <= uint64_t(dim[axis]) - uint64_t(origin[axis]);
+        if (!inside)
+            mode.report<N>(is_element ? NDK_BAD_ACCESS : NDK_BAD_SECTION, origin.from, origin,
+                           sizes, dim);
+        if constexpr (N == 0) inside = address; // A refused projection.
+#endif
+        return inside;
     }
 };
 
@@ -58,11 +63,22 @@ template <class T, int N> struct view : detail::view_base<T, N> {
     ND_FN explicit view(const detail::layout<N> &layout) : detail::view_base<T, N>(layout) {}
 
     /// One element: v[i], v[{y, x}], v[integer vector], v(y, x), or v() at rank 0.
-    ND_FN T &operator[](const index<N> &i) const { return *reinterpret_cast<T *>(this->locate(i)); }
-    template <integer... A> ND_FN T &operator()(A... a) const requires(sizeof...(A) == N) {
-        return (*this)[index<N>(a...)];
+    ND_FN T &operator[](const detail::sited_index<N> &i) const {
+#ifdef ND_CHECKED
+        if (!this->allows(i, detail::generate<N>([](int) { return 1; }), true)) {
+            if constexpr (!detail::same<T, const T>) memset(detail::stand_in<T>, 0, sizeof(T));
+            return *reinterpret_cast<T *>(detail::stand_in<T>);
+        }
+#endif
+        return *reinterpret_cast<T *>(this->locate(i));
     }
-    ND_FN T &operator()(const index<N> &i) const { return (*this)[i]; }
+    template <integer B, integer... A>
+    ND_FN T &operator()(detail::sited_integer first, B second, A... rest) const {
+        static_assert(2 + sizeof...(A) == N, "a view takes one position for each of its axes");
+        return (*this)[detail::sited_index<N>(first, second, rest...)];
+    }
+    ND_FN T &operator()(const detail::sited_index<N> &i) const { return (*this)[i]; }
+    ND_FN T &operator()() const requires(N == 0) { return (*this)[index<0>{}]; }
 
     ND_FN index<N> extent() const { return this->dim; }
     ND_FN int64_t extent(int axis) const { return this->dim[axis]; }
@@ -89,23 +105,33 @@ template <class T, int N> struct view : detail::view_base<T, N> {
     }
 
     /// The box of `sizes` that starts at `origin`.
-    ND_FN view section(const index<N> &origin, const index<N> &sizes) const {
-        return view({this->locate(origin), sizes, this->step, this->narrow});
+    ND_FN view section(const detail::sited_index<N> &origin, const index<N> &sizes) const {
+        if (!this->allows(origin, sizes)) return view({nullptr, {}, {}, this->mode});
+        return view({this->locate(origin), sizes, this->step, this->mode});
     }
 
     /// The elements at position `at` of `axis`, without that axis.
-    ND_FN auto project(int axis, int64_t at) const requires(N > 0) {
+    ND_FN auto project(int axis, detail::sited_integer at) const requires(N > 0) {
         auto others = [&](const index<N> &all) {
             return detail::generate<N - 1>([&](int k) { return k < axis ? all[k] : all[k + 1]; });
         };
-        char *first = this->locate(detail::generate<N>([&](int k) { return k == axis ? at : 0; }));
-        return view<T, N - 1>({first, others(this->dim), others(this->step), this->narrow});
+        detail::sited_index<N> origin =
+            detail::generate<N>([&](int k) { return k == axis ? int64_t(at) : 0; });
+#ifdef ND_CHECKED
+        origin.from = at.from;
+        const auto sizes = detail::generate<N>([&](int k) {
+            return k == axis ? 1 : unsigned(axis) < N ? this->dim[k] : -1;
+        });
+        if (!this->allows(origin, sizes)) return view<T, N - 1>({nullptr, {}, {}, this->mode});
+#endif
+        return view<T, N - 1>(
+            {this->locate(origin), others(this->dim), others(this->step), this->mode});
     }
 
     /// The same elements, in row-major order, under other sizes, by the rules of nd_view_as. Where
     /// those refuse it, the result is empty.
     template <int M> ND_FN view<T, M> view_as(const index<M> &sizes) const {
-        view<T, M> result({this->address, sizes, {}, this->narrow});
+        view<T, M> result({this->address, sizes, {}, this->mode});
         int64_t inner = 1;
         ND_UNROLL
         for (int axis = M - 1; axis >= 0; axis--) {

@@ -17,7 +17,7 @@ typedef struct ndk_divisor {
  * 2^63. The multiplier is the fraction of 2^shift / value, scaled to the word and rounded up. */
 static inline ndk_divisor ndk_make_divisor(int64_t value, bool narrow) {
     __extension__ typedef unsigned __int128 double_word;
-    ndk_divisor d = {(uint64_t)value, 0, 0};
+    ndk_divisor d = {value > 1 ? (uint64_t)value : 1, 0, 0};
     if (value > 1) d.shift = (uint64_t)(64 - __builtin_clzll(d.value - 1));
     uint64_t excess = (UINT64_C(1) << d.shift) - d.value;
     d.multiplier =

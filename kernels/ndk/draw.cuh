@@ -14,7 +14,7 @@ ND_FN vec<T, group_size<T>> draw(const ndk_random &job, const vec<uint32_t, 4> &
     using Word = detail::choose<sizeof(T) == 8, uint64_t, uint32_t>;
     using Real = detail::choose<sizeof(T) == 8, double, float>;
     const auto words = detail::generate<group_size<T>>([&](int k) {
-        return sizeof(T) == 8 ? Word(four[2 * k] | uint64_t(four[2 * k + 1]) << 32) : four[k];
+        return sizeof(T) == 8 ? Word(four[2L * k] | uint64_t(four[2L * k + 1]) << 32) : four[k];
     });
     if constexpr (Distribution == NDK_NORMAL) {
         const auto pairs = detail::generate<group_size<T> / 2>(

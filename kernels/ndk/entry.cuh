@@ -20,13 +20,17 @@ ND_FN view<T, N> bind(T *data, const shape<N> &passed) {
     auto *address = const_cast<char *>(reinterpret_cast<const char *>(data));
     if constexpr (Alignment > alignof(T))
         address = static_cast<char *>(__builtin_assume_aligned(address, Alignment));
+    access_mode mode{};
+#ifdef ND_SPECIALISED
+    mode.narrow = Narrow;
+#endif
     return view<T, N>({address, generate<N>([&](int k) { return passed.words[k]; }),
                        generate<N>([&](int k) {
                            return k == Unit        ? int64_t(sizeof(T))
                                   : Zeros >> k & 1 ? 0
                                                    : passed.words[N + k] & mask;
                        }),
-                       Narrow});
+                       mode});
 }
 
 // In braces, these find out a parameter's type without matching an `auto` one.

@@ -15,7 +15,7 @@ template <class R, class F> ND_FN auto combine_run(int64_t length, F load) {
     constexpr int chains = sizeof(State) <= 8 ? 32 : sizeof(State) <= 16 ? 4 : 1;
     State total = R::identity();
     int64_t at = 0;
-    if (length >= 2 * chains) {
+    if (length >= 2L * chains) {
         State chain[chains];
         for (int k = 0; k < chains; k++) chain[k] = total;
         for (; at + chains <= length; at += chains) {

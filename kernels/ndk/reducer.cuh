@@ -20,7 +20,7 @@ enum operation {
 // Floats add up in double, which neither stalls at 2^24 nor needs a compensated sum.
 template <class Value, class To> ND_FN auto accumulator() {
     if constexpr (complex_number<Value> || complex_number<To>)
-        return complex<double>();
+        return complex<double>(); // NOLINT(bugprone-branch-clone): the types differ.
     else if constexpr (floating<Value> || floating<To>)
         return double();
     else if constexpr (is_signed<decltype(+Value())> && !is_signed<decltype(Value() + To())>)

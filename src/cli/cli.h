@@ -1,13 +1,55 @@
-/* The subcommands of the ndcuda tool. Each gets its own name as argv[0] and returns the exit code.
- */
+/* The ndcuda tool: its subcommands, and how they talk to the user. */
 #ifndef NDI_CLI_H
 #define NDI_CLI_H
 
+#include <getopt.h>
 #include <ndcuda.h>
 
 enum { CLI_USAGE = 2 };
 
-int cli_info(int argc, char **argv);
+/* Each gets its own name as argv[0] and returns the exit code. */
 int cli_bench(int argc, char **argv);
+int cli_cache(int argc, char **argv);
+int cli_info(int argc, char **argv);
+int cli_run(int argc, char **argv);
+int cli_show(int argc, char **argv);
+
+/* Prints one message, under the subcommand's name, and exits. */
+_Noreturn void cli_die(int code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Dies with the library's message unless `status` is ND_OK. */
+void cli_check(nd_status status);
+
+/* Dies unless the array is valid. It is freed when the tool dies, if it has not been by then. */
+nd_array cli_own(nd_array array);
+
+/* Dies if `memory` is NULL. */
+void *cli_need(void *memory);
+
+/* Shows what is being done on a terminal, until the next such call. "" clears it. */
+void cli_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+enum { CLI_OPERAND = 1 };
+
+/* getopt_long, in order: an operand, negative numbers included, is CLI_OPERAND with its text in
+ * optarg. It answers --help with `usage`, and dies on an unknown option. `options` includes
+ * CLI_HELP. */
+int cli_next_option(int argc, char **argv, const char *letters, const struct option *options,
+                    const char *usage);
+#define CLI_HELP                                                                                   \
+    { "help", no_argument, NULL, 'h' }
+
+/* These die, naming `what`, unless all of `text` is such a number. */
+double cli_real(const char *text, const char *what);
+int64_t cli_integer(const char *text, const char *what, int64_t least, int64_t most);
+
+/* "7x5", or "" for rank 0. */
+nd_extent cli_extent(const char *text, const char *what);
+
+/* Seconds with a fitting unit. */
+typedef struct cli_duration {
+    char text[24];
+} cli_duration;
+cli_duration cli_show_time(double seconds);
 
 #endif

@@ -14,11 +14,9 @@ static void print_device(const char *id) {
 }
 
 int cli_info(int argc, char **argv) {
-    if (argc > 1) {
-        bool help = strcmp(argv[1], "--help") == 0;
-        fprintf(help ? stdout : stderr, "Usage: ndcuda info\n");
-        return help ? EXIT_SUCCESS : CLI_USAGE;
-    }
+    static const struct option options[] = {CLI_HELP, {0}};
+    if (cli_next_option(argc, argv, "", options, "Usage: ndcuda info\n") != -1)
+        cli_die(CLI_USAGE, "it takes no arguments");
     printf("version   %s\nparts     %s\n", nd_version(), nd_build_parts());
     for (int i = 0; i < nd_device_count(); i++) print_device(nd_device_id(i));
     nd_device_info info;
@@ -26,12 +24,12 @@ int cli_info(int argc, char **argv) {
         printf("no GPU    %s\n",
                strchr(nd_last_error(), '"') ? strchr(nd_last_error(), '"') : nd_last_error());
     nd_cache_info cache;
-    ND_CHECK(nd_cache_describe(&cache));
+    cli_check(nd_cache_describe(&cache));
     printf("cache     %s\n",
            *cache.directory
                ? cache.directory
                : "none (NDCUDA_CACHE_DIR must name a directory that only you can write to)");
-    ND_CHECK(nd_device_describe(NULL, &info));
+    cli_check(nd_device_describe(NULL, &info));
     printf("default   %s\n", info.id);
     return EXIT_SUCCESS;
 }

@@ -55,6 +55,15 @@ const char *nd_last_error(void) { return latest.message; }
 
 nd_status nd_last_status(void) { return latest.status; }
 
+nd_status nd_report(nd_status status, const char *message) {
+    if (!status) return ND_OK;
+    if (!message) message = "";
+    size_t length = strnlen(message, MESSAGE_BYTES - 1);
+    memmove(latest.message, message, length);
+    latest.message[length] = '\0';
+    return latest.status = status;
+}
+
 const char *nd_status_name(nd_status status) {
     static const char *const names[] = {
         "ND_OK",         "ND_ERR_ARGUMENT", "ND_ERR_VIEW",       "ND_ERR_TYPE",   "ND_ERR_EXTENT",

@@ -92,3 +92,20 @@ bool ndi_handle_is_live(uint64_t handle) {
     const slot *found = find_slot(handle);
     return found && names(handle, found->state);
 }
+
+void ndi_handle_retain(uint64_t handle) { atomic_fetch_add(&find_slot(handle)->state, 1); }
+
+nd_status ndi_use_value(nd_status status, uint64_t handle, const char *what, void **object) {
+    if (status) return status;
+    if (!handle) return ndi_fail(ND_ERR_ARGUMENT, "the %s is zeroed: it was never made", what);
+    *object = ndi_handle_acquire(handle);
+    return *object ? ND_OK : ndi_fail(ND_ERR_FREED, "the %s has been freed", what);
+}
+
+nd_status ndi_free_value(const char *call, nd_status status, uint64_t handle, const char *what) {
+    if (status || !handle) return ND_OK;
+    ndi_begin(call);
+    return ndi_handle_retire(handle)
+               ? ND_OK
+               : ndi_fail(ND_ERR_FREED, "the %s has been freed already", what);
+}

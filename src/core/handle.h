@@ -12,6 +12,14 @@ nd_status ndi_handle_create(void *object, void (*destroy)(void *), uint64_t *han
 void *ndi_handle_acquire(uint64_t handle);
 void ndi_handle_release(uint64_t handle);
 
+/* One more use of a handle that the caller holds, even if it has been retired since. */
+void ndi_handle_retain(uint64_t handle);
+
+/* These two serve the public values that hold a handle; `what` is their noun. Freeing a failed or
+ * zeroed one does nothing. */
+nd_status ndi_use_value(nd_status status, uint64_t handle, const char *what, void **object);
+nd_status ndi_free_value(const char *call, nd_status status, uint64_t handle, const char *what);
+
 /* Ends the handle's life. False if that has been done already. */
 bool ndi_handle_retire(uint64_t handle);
 

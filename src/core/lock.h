@@ -9,6 +9,7 @@ typedef enum ndi_lock_id {
     NDI_LOCK_DEFERRED,
     NDI_LOCK_PROGRAMS,
     NDI_LOCK_POOLS,
+    NDI_LOCK_LOGS,
     NDI_LOCK_TYPES,
     NDI_LOCK_HANDLES,
     NDI_LOCK_COUNT

@@ -97,6 +97,11 @@ const char *ndi_setting(const char *name) {
     return value && *value ? value : NULL;
 }
 
+bool ndi_is_enabled(const char *name) {
+    const char *value = ndi_setting(name);
+    return value && strcmp(value, "0") != 0;
+}
+
 nd_status ndi_make_temporary_directory(char *path) {
     const char *parent = ndi_setting("TMPDIR") ? ndi_setting("TMPDIR") : "/tmp";
     snprintf(path, PATH_MAX, "%s/ndcuda-XXXXXX", parent);

@@ -40,6 +40,9 @@ void ndi_make_parents(const char *path);
 /* The value of an environment variable, or NULL if it is unset or empty. */
 const char *ndi_setting(const char *name);
 
+/* Whether one is set to anything but 0. */
+bool ndi_is_enabled(const char *name);
+
 /* The text after a UTF-8 byte-order mark, if it starts with one. */
 static inline const char *ndi_skip_mark(const char *text) {
     return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;

@@ -107,9 +107,11 @@ static void add_options(ndi_strings *command, const ndi_source *source, const ch
     /* Hidden visibility lets the user's function inline into the loop. Nothing reads errno or the
      * floating-point flags, and saying so lets sqrt and conditionals vectorise. */
     add_words(command,
-              "-std=c++20 -O3 -fPIC -shared -pipe -w -fvisibility=hidden -fno-exceptions -fno-rtti "
+              "-std=c++20 -fPIC -shared -pipe -w -fvisibility=hidden -fno-exceptions -fno-rtti "
               "-fno-threadsafe-statics -fno-math-errno -fno-trapping-math -fno-strict-aliasing "
               "-fno-stack-protector -fopenmp-simd -MD -MT kernel");
+    add_words(command, source->debug ? "-O0 -g" : source->for_reading ? "-O3" : "-O3 -g1");
+    if (source->for_reading) add_words(command, "-S");
     /* Not -ffast-math: linking with it changes how the whole process treats subnormal numbers. */
     add_words(command, source->fast_math ? "-DND_FAST_MATH -ffp-contract=fast -fassociative-math "
                                            "-freciprocal-math -fno-signed-zeros"

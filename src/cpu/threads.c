@@ -1,10 +1,10 @@
 /* Shares ranges of work among OpenMP's threads, when that pays. */
+#include "core/clock.h"
 #include "cpu/cpu.h"
 
 #include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <time.h>
 
 enum {
     SHARED_BYTES = 128 * 1024,
@@ -55,12 +55,6 @@ void ndi_cpu_share(int64_t count, int64_t bytes, ndi_range_body *body, const voi
         share_evenly(count, body, context);
 }
 
-static int64_t nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 typedef struct timed_launch {
     ndi_range_body *body;
     const ndi_launch *launch;
@@ -69,11 +63,11 @@ typedef struct timed_launch {
 /* The range that starts at 0 is the sample. Timing the whole launch would count waking threads. */
 static void run_range(const void *context, int64_t begin, int64_t end) {
     const timed_launch *timed = context;
-    int64_t start = begin == 0 ? nanoseconds() : 0;
+    int64_t start = begin == 0 ? ndi_nanoseconds() : 0;
     timed->body(timed->launch->args, begin, end);
     if (begin == 0)
         atomic_store_explicit(&timed->launch->function->picoseconds_each,
-                              1 + (nanoseconds() - start) * 1000 / end, memory_order_relaxed);
+                              1 + (ndi_nanoseconds() - start) * 1000 / end, memory_order_relaxed);
 }
 
 /* A thousand items may be a microsecond of additions or a second of ray tracing, so the choice of

@@ -14,7 +14,7 @@
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(Version) X(GetErrorString) X(GetNumSupportedArchs) X(GetSupportedArchs) X(CreateProgram)     \
     X(CompileProgram) X(GetProgramLogSize) X(GetProgramLog) X(GetCUBINSize) X(GetCUBIN)            \
-    X(GetPTXSize) X(GetPTX) X(DestroyProgram)
+    X(GetPTXSize) X(GetPTX) X(DestroyProgram) X(AddNameExpression) X(GetLoweredName)
 // clang-format on
 
 enum { MAX_ARCHITECTURES = 128 };
@@ -114,7 +114,8 @@ static void list_options(const ndi_source *source, const target *chosen, const c
     for (size_t i = 0; i < sizeof fixed / sizeof *fixed; i++)
         ndi_add_string(options, "%s", fixed[i]);
     ndi_add_string(options, "%s", chosen->option);
-    ndi_add_string(options, "%s", source->fast_math ? "-use_fast_math" : "-fmad=false");
+    if (source->fast_math || !source->is_raw)
+        ndi_add_string(options, "%s", source->fast_math ? "-use_fast_math" : "-fmad=false");
     if (source->fast_math) ndi_add_string(options, "-DND_FAST_MATH");
     const ndi_strings *directories = source->include_dirs;
     for (int i = 0; i < directories->count && *mirror; i++)
@@ -125,11 +126,32 @@ static void list_options(const ndi_source *source, const target *chosen, const c
 }
 
 static void fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
-                  nvrtcResult (*get)(nvrtcProgram, char *), ndi_text *text) {
+                  nvrtcResult (*get)(nvrtcProgram, char *), size_t lead, ndi_text *text) {
     ndi_text_free(text);
-    if (get_size(program, &text->size) == NVRTC_SUCCESS) text->data = calloc(text->size + 1, 1);
+    if (get_size(program, &text->size) == NVRTC_SUCCESS)
+        text->data = calloc(lead + text->size + 1, 1);
+    text->size += lead;
     text->capacity = text->size + 1;
-    text->failed = !text->data || get(program, text->data) != NVRTC_SUCCESS;
+    text->failed = !text->data || get(program, text->data + lead) != NVRTC_SUCCESS;
+}
+
+static nvrtcResult build(nvrtcProgram program, const ndi_source *source, bool is_ptx,
+                         const ndi_strings *options, ndi_compiled *result) {
+    const char *name = "";
+    nvrtcResult error =
+        source->is_raw ? nvrtc.AddNameExpression(program, "nd_raw_kernel") : NVRTC_SUCCESS;
+    if (!error)
+        error = nvrtc.CompileProgram(program, options->count, (const char *const *)options->items);
+    fetch(program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog, 0, &result->log);
+    if (!error && source->is_raw) error = nvrtc.GetLoweredName(program, "nd_raw_kernel", &name);
+    if (error) return error;
+    const size_t lead = source->for_reading ? 0 : ndi_name_bytes(name);
+    if (is_ptx || source->for_reading)
+        fetch(program, nvrtc.GetPTXSize, nvrtc.GetPTX, lead, &result->image);
+    else
+        fetch(program, nvrtc.GetCUBINSize, nvrtc.GetCUBIN, lead, &result->image);
+    if (lead && !result->image.failed) strcpy(result->image.data, name);
+    return NVRTC_SUCCESS;
 }
 
 static bool is_plain(const char *path) {
@@ -164,12 +186,7 @@ static nd_status run_nvrtc(const ndi_source *source, const target *chosen, const
         options.failed ? NVRTC_ERROR_OUT_OF_MEMORY
                        : nvrtc.CreateProgram(&program, source->text, name, count, texts, names);
     if (!error) {
-        error = nvrtc.CompileProgram(program, options.count, (const char *const *)options.items);
-        fetch(program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog, &result->log);
-        if (!error && chosen->is_ptx)
-            fetch(program, nvrtc.GetPTXSize, nvrtc.GetPTX, &result->image);
-        if (!error && !chosen->is_ptx)
-            fetch(program, nvrtc.GetCUBINSize, nvrtc.GetCUBIN, &result->image);
+        error = build(program, source, chosen->is_ptx, &options, result);
         nvrtc.DestroyProgram(&program);
     }
     ndi_strings_free(&options);

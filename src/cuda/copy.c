@@ -189,15 +189,3 @@ nd_status ndi_cuda_fill(ndi_stream stream, const ndi_fill_plan *plan) {
         return run_contiguous(stream, &plan->to, &plan->to, plan->word, plan->pattern);
     return run_direct(stream, &plan->to, &plan->to, plan->word, plan->pattern);
 }
-
-nd_status ndi_cuda_transfer(ndi_stream stream, void *to, const void *from, int from_ordinal,
-                            int64_t bytes) {
-    ndi_scope scope = ndi_cuda_enter(stream.ordinal);
-    if (!scope.error)
-        scope.error =
-            from_ordinal == stream.ordinal
-                ? cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream.handle)
-                : cudaMemcpyPeerAsync(to, stream.ordinal, from, from_ordinal, (size_t)bytes,
-                                      stream.handle);
-    return ndi_cuda_leave(&scope, "a transfer");
-}

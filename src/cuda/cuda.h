@@ -6,7 +6,8 @@
 
 #include <cuda_runtime_api.h>
 
-enum { NDI_MAX_BLOCKS = INT32_MAX };
+/* An image starts with the symbol of its raw kernel, if it has one, padded with zeros to this. */
+static inline size_t ndi_name_bytes(const char *name) { return (strlen(name) + 64) / 64 * 64; }
 
 /* Makes a GPU current for a few calls. ndi_cuda_leave puts back the caller's, and turns the first
  * error into a status and a message that says what was being done. */
@@ -24,16 +25,46 @@ int ndi_cuda_count(const char **why);
 nd_status ndi_cuda_describe(int ordinal, nd_device_info *info);
 bool ndi_cuda_identify(const void *pointer, int *ordinal, nd_memory *memory);
 
+void ndi_cuda_note_launch(ndi_stream stream, const char *name);
+void ndi_cuda_forget_launches(int ordinal, void *stream);
+bool ndi_cuda_is_loss(cudaError_t error);
+nd_status ndi_cuda_explain_loss(int ordinal, cudaError_t error);
+
+nd_status ndi_cuda_create_stream(ndi_stream *stream, bool is_default);
+void ndi_cuda_destroy_stream(ndi_stream stream);
+nd_status ndi_cuda_adopt_stream(ndi_stream *stream);
+void ndi_cuda_finish_device(int ordinal);
+nd_status ndi_cuda_finish(ndi_stream stream);
+nd_status ndi_cuda_record(ndi_stream stream, bool timed, void **event);
+nd_status ndi_cuda_follow(ndi_stream stream, void *event);
+bool ndi_cuda_has_happened(int ordinal, void *event);
+void ndi_cuda_destroy_event(int ordinal, void *event);
+nd_status ndi_cuda_await(int ordinal, void *event);
+nd_status ndi_cuda_elapsed(int ordinal, void *start, void *end, double *seconds);
+nd_status ndi_cuda_capture(int ordinal, nd_status (*issue)(ndi_stream stream, void *context),
+                           void *context, void **graph);
+nd_status ndi_cuda_replay(ndi_stream stream, void *graph);
+void ndi_cuda_destroy_graph(int ordinal, void *graph);
+
+nd_status ndi_cuda_load(int ordinal, const char *path, const ndi_text *image, void **module);
+nd_status ndi_cuda_find(int ordinal, void *module, const char *name, ndi_function *function);
+nd_status ndi_cuda_read_constant(int ordinal, void *module, const char *name, void *to,
+                                 size_t bytes);
+nd_status ndi_cuda_occupancy(int ordinal, const ndi_function *function, int threads,
+                             int dynamic_bytes, double *share);
+void ndi_cuda_unload(int ordinal, void *module);
+nd_status ndi_cuda_launch(ndi_stream stream, const ndi_launch *launch);
+
 nd_status ndi_cuda_allocate(ndi_stream stream, ndi_block *block);
 void ndi_cuda_release(ndi_stream stream, const ndi_block *block);
 nd_status ndi_cuda_trim(int ordinal);
 
 nd_status ndi_cuda_copy(ndi_stream stream, const ndi_copy_plan *plan);
 nd_status ndi_cuda_fill(ndi_stream stream, const ndi_fill_plan *plan);
-nd_status ndi_cuda_transfer(ndi_stream stream, void *to, const void *from, int from_ordinal,
-                            int64_t bytes);
+nd_status ndi_cuda_transfer(ndi_stream stream, const ndi_transfer *job);
+nd_status ndi_cuda_prefetch(ndi_stream stream, const void *data, int64_t bytes, int ordinal);
 
-/* Launches a kernel that was built ahead of time, or loaded, with at most NDI_MAX_BLOCKS blocks. */
+/* Launches a kernel that was built ahead of time, on a flat grid. */
 nd_status ndi_cuda_run(ndi_stream stream, const void *kernel, int64_t blocks, unsigned threads,
                        void **args);
 

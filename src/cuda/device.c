@@ -64,6 +64,7 @@ nd_status ndi_cuda_leave(const ndi_scope *scope, const char *doing) {
     if (!scope->error) return ND_OK;
     if (gpus.forked)
         return ndi_fail(ND_ERR_DEVICE, "cuda:%d cannot be used in a forked child", scope->ordinal);
+    if (ndi_cuda_is_loss(scope->error)) return ndi_cuda_explain_loss(scope->ordinal, scope->error);
     if (scope->error == cudaErrorMemoryAllocation)
         return ndi_fail(ND_ERR_MEMORY, "cuda:%d is out of memory for %s", scope->ordinal, doing);
     return ndi_fail(ND_ERR_DEVICE, "cuda:%d failed during %s: %s (%s)", scope->ordinal, doing,

@@ -89,3 +89,34 @@ nd_status ndi_cuda_trim(int ordinal) {
     if (!scope.error) scope.error = cudaMemPoolTrimTo(pool, 0);
     return ndi_cuda_leave(&scope, "the trimming of its pool");
 }
+
+nd_status ndi_cuda_transfer(ndi_stream stream, const ndi_transfer *job) {
+    const size_t bytes = (size_t)job->bytes;
+    ndi_scope scope = ndi_cuda_enter(stream.ordinal);
+    if (!scope.error)
+        scope.error =
+            job->from_ordinal == stream.ordinal
+                ? cudaMemcpyAsync(job->to, job->from, bytes, cudaMemcpyDefault, stream.handle)
+                : cudaMemcpyPeerAsync(job->to, stream.ordinal, job->from, job->from_ordinal, bytes,
+                                      stream.handle);
+    return ndi_cuda_leave(&scope, "a transfer");
+}
+
+#if CUDART_VERSION < 13000
+#undef cudaMemPrefetchAsync
+#define cudaMemPrefetchAsync cudaMemPrefetchAsync_v2
+#endif
+
+nd_status ndi_cuda_prefetch(ndi_stream stream, const void *data, int64_t bytes, int ordinal) {
+    struct cudaMemLocation location = {.type = ordinal < 0 ? cudaMemLocationTypeHost
+                                                           : cudaMemLocationTypeDevice,
+                                       .id = ordinal < 0 ? 0 : ordinal};
+    int movable = 0;
+    ndi_scope scope = ndi_cuda_enter(stream.ordinal);
+    if (!scope.error)
+        scope.error =
+            cudaDeviceGetAttribute(&movable, cudaDevAttrConcurrentManagedAccess, stream.ordinal);
+    if (!scope.error && movable)
+        scope.error = cudaMemPrefetchAsync(data, (size_t)bytes, location, 0, stream.handle);
+    return ndi_cuda_leave(&scope, "a prefetch");
+}

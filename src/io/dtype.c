@@ -111,6 +111,7 @@ static int64_t round_up(int64_t bytes, int64_t alignment) {
 
 /* The file's offsets are kept if C could have them. Otherwise the members are laid out afresh. */
 static nd_status make_struct(ndi_dtype *dtype, const ndi_strings *names) {
+    if (!dtype->members) return ndi_fail(ND_ERR_TYPE, "it holds a struct with no members");
     int64_t alignment = 1, end = 0;
     bool keeps_offsets = true, members_native = true;
     for (const ndi_dtype *member = dtype->members; member < dtype->members + dtype->member_count;

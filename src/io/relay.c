@@ -8,7 +8,7 @@ nd_status ndi_open_relay(nd_view view, int64_t stored_size, ndi_relay *relay) {
     if (queue.status) return queue.status;
     relay->limit =
         ndi_min(nd_size(view), ndi_max(1, PIECE_BYTES / ndi_max(stored_size, view.type->size)));
-    if (nd_is_contiguous(view) && strcmp(nd_device_of(view), "cpu") == 0) return ND_OK;
+    if (nd_is_contiguous(view) && strcmp(nd_device_of(view), "cpu") == 0) return nd_wait(queue);
     nd_options options = {
         .queue = queue, .memory = ND_STAGING, .uninitialized = true, .unpooled = true};
     for (int i = 0; i < 2 && i * relay->limit < nd_size(view); i++) {
@@ -19,8 +19,10 @@ nd_status ndi_open_relay(nd_view view, int64_t stored_size, ndi_relay *relay) {
 }
 
 void ndi_close_relay(ndi_relay *relay) {
-    nd_free(relay->staging[0]);
-    nd_free(relay->staging[1]);
+    for (int i = 0; i < 2; i++) {
+        nd_event_free(relay->copied[i]);
+        nd_free(relay->staging[i]);
+    }
 }
 
 static ndi_layout piece_at(const ndi_relay *relay, int64_t first) {
@@ -30,12 +32,14 @@ static ndi_layout piece_at(const ndi_relay *relay, int64_t first) {
 }
 
 /* Starts copying the piece at `first` to or from a staging buffer. */
-static nd_status exchange(const ndi_relay *relay, int64_t first, int turn, bool stores) {
+static nd_status exchange(ndi_relay *relay, int64_t first, int turn, bool stores) {
     ndi_layout layout = piece_at(relay, first);
     if (!relay->staging[0].type || ndi_count(&layout) == 0) return ND_OK;
     nd_view piece = ndi_derive(&relay->view, &layout),
             packed = nd_view_as(relay->staging[turn], piece.extent);
-    return stores ? nd_copy(piece, packed) : nd_copy(packed, piece);
+    nd_event_free(relay->copied[turn]);
+    relay->copied[turn] = stores ? nd_write_async(piece, packed) : nd_read_async(piece, packed);
+    return relay->copied[turn].status;
 }
 
 static nd_status advance(ndi_relay *relay) {
@@ -45,6 +49,9 @@ static nd_status advance(ndi_relay *relay) {
     relay->count = ndi_count(&piece);
     relay->data = piece.data;
     if (!relay->staging[0].type || relay->count == 0) return ND_OK;
+    nd_status status =
+        relay->copied[relay->turn].handle_ ? nd_event_wait(relay->copied[relay->turn]) : ND_OK;
+    if (status) return status;
     relay->data = nd_host_data(relay->staging[relay->turn]);
     return relay->data ? ND_OK : nd_last_status();
 }

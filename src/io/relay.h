@@ -8,6 +8,7 @@
 typedef struct ndi_relay {
     nd_view view;
     nd_array staging[2]; /* Zeroed where the host can use the view's own memory. */
+    nd_event copied[2];
     int turn;
     int64_t limit;        /* The most elements in a piece. */
     int64_t first, count; /* The current piece, by row-major position. */

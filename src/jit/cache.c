@@ -16,7 +16,8 @@ static _Atomic int64_t compiled_count, loaded_count;
 static nd_status make_key(const ndi_device *device, const ndi_source *source, ndi_hash *key) {
     ndi_text facts = {0};
     nd_status status = device->backend->name_compiler(device->info.ordinal, &facts, &facts);
-    ndi_print(&facts, "\n%s\n%s %d\n", device->info.model, nd_version(), source->fast_math);
+    ndi_print(&facts, "\n%s\n%s %d %d\n", device->info.model, nd_version(), source->fast_math,
+              source->debug);
     *key = ndi_hash_bytes(ndi_hash_of_headers(), facts.data, facts.size);
     for (int i = 0; i < source->include_dirs->count; i++)
         *key = ndi_hash_text(*key, source->include_dirs->items[i]);
@@ -118,7 +119,7 @@ static nd_status compile(const ndi_device *device, const ndi_source *source, con
             status = ndi_store_put(scratch, image, "image", &result.image, path)
                          ? device->backend->load(device->info.ordinal, path, &result.image, module)
                          : ndi_fail(ND_ERR_IO, "cannot write the compiled kernel to %s", scratch);
-        if (*directory) ndi_store_prune(directory);
+        if (*directory) ndi_store_prune(directory, ndi_store_limit(), &(int64_t){0});
     }
     ndi_text_free(&result.image);
     ndi_strings_free(&result.includes);
@@ -145,5 +146,16 @@ nd_status nd_cache_describe(nd_cache_info *info) {
     _Static_assert(sizeof info->directory >= PATH_MAX, "room for any path");
     *info = (nd_cache_info){.compiled = compiled_count, .loaded = loaded_count};
     ndi_store_open(info->directory);
+    info->limit = ndi_store_limit();
+    if (*info->directory) info->bytes = ndi_store_prune(info->directory, INT64_MAX, &info->entries);
     return ND_OK;
+}
+
+nd_status nd_cache_clear(void) {
+    ndi_begin(__func__);
+    char directory[PATH_MAX];
+    int64_t entries = 0;
+    ndi_store_open(directory);
+    if (*directory) ndi_store_prune(directory, -1, &entries);
+    return entries ? ndi_fail(ND_ERR_IO, "cannot remove the kernels in \"%s\"", directory) : ND_OK;
 }

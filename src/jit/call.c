@@ -1,8 +1,10 @@
 #include "jit/call.h"
 
 #include "core/overlap.h"
+#include "runtime/fault.h"
 
 #include <ndk/domain.h>
+#include <stdatomic.h>
 
 enum {
     NARROW_LIMIT = INT32_MAX - 65536,
@@ -24,6 +26,14 @@ static ndi_slot *add_slot(ndi_call *call, ndi_slot_kind kind, const nd_type *typ
     return slot;
 }
 
+static void add_arg(ndi_call *call, const void *value, int64_t bytes) {
+    call->arg_bytes[call->arg_count] = (int)bytes;
+    call->args[call->arg_count++] = (void *)value;
+}
+
+/* The bytes that `count` sizes or positions are passed in: C++ has no empty arrays. */
+static int64_t list_bytes(int count) { return ndi_max(count, 1) * (int64_t)sizeof(int64_t); }
+
 void ndi_pass_view(ndi_call *call, const ndi_operand *operand) {
     const ndi_layout *layout = &operand->layout;
     ndi_slot *slot = add_slot(call, NDI_SLOT_VIEW, operand->type, layout->rank);
@@ -39,18 +49,23 @@ void ndi_pass_view(ndi_call *call, const ndi_operand *operand) {
         if (layout->stride[axis] == 0) slot->zero_axes |= (uint8_t)(1 << axis);
     }
     call->operands[call->operand_count] = *operand;
-    call->args[call->arg_count++] = &call->operands[call->operand_count++].layout.data;
-    call->args[call->arg_count++] = shape;
+    add_arg(call, &call->operands[call->operand_count++].layout.data, sizeof(void *));
+    add_arg(call, shape, list_bytes(2 * layout->rank));
 }
 
 void ndi_pass_value(ndi_call *call, const nd_type *type, const void *element) {
     add_slot(call, NDI_SLOT_VALUE, type, 0);
-    call->args[call->arg_count++] = (void *)element;
+    add_arg(call, element, type->size);
 }
 
 void ndi_pass_index(ndi_call *call, int rank, const int64_t *at) {
     add_slot(call, NDI_SLOT_INDEX, NULL, rank);
-    call->args[call->arg_count++] = (void *)at;
+    add_arg(call, at, list_bytes(rank));
+}
+
+void ndi_pass_pointer(ndi_call *call, const nd_type *type, const void *const *pointer) {
+    add_slot(call, NDI_SLOT_POINTER, type, 0);
+    add_arg(call, pointer, sizeof *pointer);
 }
 
 void ndi_pass_constant(ndi_call *call, int value) {
@@ -119,28 +134,33 @@ static void shape_grid(ndi_variant *variant, ndk_domain *domain, int rank, ndi_l
     for (int axis = 1; axis < rank; axis++)
         domain->axis[axis] =
             ndk_make_divisor((int64_t)domain->axis[axis].value, variant->signature.narrow);
-    launch->threads = NDK_THREADS;
-    launch->blocks = variant->signature.style == NDI_BLOCKS
-                         ? domain->items
-                         : ndi_ceil_div(domain->items, NDK_THREADS);
+    launch->grid = ndi_flat_grid(variant->signature.style == NDI_BLOCKS
+                                     ? domain->items
+                                     : ndi_ceil_div(domain->items, NDK_THREADS),
+                                 NDK_THREADS);
 }
 
-static nd_status enqueue(const ndi_call *call, ndi_queue *queue, const ndi_launch *launch) {
-    if (!ndi_is_asynchronous(queue)) return queue->backend->launch(queue->stream, launch);
-    nd_status status = ndi_before(queue, call->operand_count, call->operands);
-    if (!status) status = queue->backend->launch(queue->stream, launch);
-    if (!status) ndi_after(queue, call->operand_count, call->operands);
-    return status;
+nd_status ndi_submit_launch(ndi_program *program, const ndi_variant *variant, const ndi_call *call,
+                            ndi_queue *queue, ndi_launch *launch) {
+    const unsigned *threads = launch->grid.threads;
+    atomic_store_explicit(&program->used_strips, launch->function == &variant->strips,
+                          memory_order_relaxed);
+    atomic_store_explicit(&program->threads, (int)(threads[0] * threads[1] * threads[2]),
+                          memory_order_relaxed);
+    atomic_store_explicit(&program->dynamic_bytes, launch->grid.shared_bytes, memory_order_relaxed);
+    atomic_store_explicit(&program->latest, variant, memory_order_release);
+    launch->name = program->name;
+    return ndi_submit(queue, (ndi_command){NDI_LAUNCH, launch, program->handle},
+                      call->operand_count, call->operands);
 }
 
-nd_status ndi_run(ndi_program *program, ndi_call *call, ndi_queue *queue, int rank,
-                  const int64_t *dim) {
+static nd_status run(ndi_program *program, ndi_call *call, ndi_queue *queue, int rank,
+                     const int64_t *dim) {
     ndk_domain domain = {.items = ndi_product(rank, dim)};
     if (domain.items == 0) return ND_OK;
     int fast = choose_fast_axis(call, rank);
     call->signature.rank = (int16_t)rank;
     call->signature.fast_axis = (int16_t)fast;
-
     compare_views(call, queue, domain.items);
     ndi_variant *variant = NULL;
     nd_status status = ndi_find_variant(program, &call->signature, &variant);
@@ -148,12 +168,29 @@ nd_status ndi_run(ndi_program *program, ndi_call *call, ndi_queue *queue, int ra
 
     for (int k = 0; k < rank; k++)
         domain.axis[k].value = (uint64_t)dim[k == rank - 1 ? fast : k + (k >= fast)];
-    ndi_launch launch = {.function = &variant->entry, .args = call->args, .items = domain.items};
+    ndi_launch launch = {.function = &variant->entry,
+                         .args = call->args,
+                         .arg_bytes = call->arg_bytes,
+                         .arg_count = call->arg_count,
+                         .items = domain.items};
     if (queue->device->info.is_gpu) shape_grid(variant, &domain, rank, &launch);
     call->args[0] = &domain;
-    status = enqueue(call, queue, &launch);
+    call->arg_bytes[0] = sizeof domain;
+    status = ndi_submit_launch(program, variant, call, queue, &launch);
     call->args[0] = NULL;
     return status;
+}
+
+nd_status ndi_run(ndi_program *program, ndi_call *call, ndi_queue *queue, int rank,
+                  const int64_t *dim) {
+    if (!program->checked) return run(program, call, queue, rank, dim);
+    ndi_faults faults;
+    nd_status status = ndi_open_faults(queue, &faults);
+    add_slot(call, NDI_SLOT_FAULTS, NULL, 0);
+    call->operands[call->operand_count] = faults.record;
+    add_arg(call, &call->operands[call->operand_count++].layout.data, sizeof(void *));
+    if (!status) status = run(program, call, queue, rank, dim);
+    return ndi_close_faults(&faults, status);
 }
 
 nd_status ndi_run_on_views(ndi_program *program, ndi_queue *queue, int count,

@@ -24,16 +24,20 @@ static int first_passed(const ndi_signature *signature) {
 }
 
 void ndi_describe_call(const ndi_program *program, const ndi_signature *signature, ndi_text *out) {
-    ndi_print(out, "%s(index<%d>", short_name(program), signature->rank);
+    ndi_print(out, "%s(", short_name(program));
+    if (signature->style != NDI_RAW) ndi_print(out, "index<%d>", signature->rank);
     if (signature->style == NDI_EMIT)
         ndi_print(out, ", emitter<%s>", signature->slots[0].type->name);
-    for (const ndi_slot *slot = signature->slots + first_passed(signature);
-         slot < signature->slots + signature->count; slot++) {
+    for (int i = first_passed(signature); i < signature->count; i++) {
+        const ndi_slot *slot = &signature->slots[i];
+        const char *comma = i > 0 || signature->style != NDI_RAW ? ", " : "";
         if (slot->kind == NDI_SLOT_VIEW)
-            ndi_print(out, ", view<%s%s, %d>", slot->is_const ? "const " : "", slot->type->name,
-                      slot->value);
-        if (slot->kind == NDI_SLOT_VALUE) ndi_print(out, ", %s", slot->type->name);
-        if (slot->kind == NDI_SLOT_INDEX) ndi_print(out, ", index<%d>", slot->value);
+            ndi_print(out, "%sview<%s%s, %d>", comma, slot->is_const ? "const " : "",
+                      slot->type->name, slot->value);
+        if (slot->kind == NDI_SLOT_VALUE) ndi_print(out, "%s%s", comma, slot->type->name);
+        if (slot->kind == NDI_SLOT_INDEX) ndi_print(out, "%sindex<%d>", comma, slot->value);
+        if (slot->kind == NDI_SLOT_POINTER)
+            ndi_print(out, "%s%s *", comma, slot->type ? slot->type->name : "void");
     }
     ndi_print(out, ")");
 }
@@ -67,6 +71,8 @@ static void print_aliases(ndi_text *out, const ndi_structs *structs,
 
         if (slot->kind == NDI_SLOT_INDEX) ndi_print(out, "nd::index<%d>", slot->value);
         if (slot->kind == NDI_SLOT_CONSTANT) ndi_print(out, "nd::constant<%d>", slot->value);
+        if (slot->kind == NDI_SLOT_POINTER && !slot->type) ndi_print(out, "void");
+        if (slot->kind == NDI_SLOT_FAULTS) ndi_print(out, "ndk_fault *");
         ndi_print(out, ";\n");
     }
 }
@@ -76,7 +82,7 @@ static void print_call(ndi_text *out, const ndi_program *program, const ndi_sign
                        int probed, const char *probe) {
     ndi_print(out, "%s(nd_i%s", program->function,
               signature->style == NDI_EMIT ? ", nd_emitter" : "");
-    for (int i = first_passed(signature); i < signature->count; i++) {
+    for (int i = first_passed(signature); i < signature->count - program->checked; i++) {
         if (i == probed)
             ndi_print(out, ", {%s{}}", probe);
         else
@@ -115,6 +121,9 @@ static void print_caller(ndi_text *out, const ndi_program *program,
             ndi_print(out, ", nd_t%d nd_a%d", i, i);
     }
     ndi_print(out, ") {\n    ");
+    for (int i = 0; i < signature->count && program->checked; i++)
+        if (signature->slots[i].kind == NDI_SLOT_VIEW)
+            ndi_print(out, "nd_a%d.mode.watch(nd_a%d, nd_i);\n    ", i, signature->count - 1);
     if (signature->style == NDI_EMIT)
         ndi_print(out, "nd::detail::emission nd_emission(nd_a0, nd_a1[nd_i], nd_a2, nd_a3);\n    "
                        "auto nd_emitter = nd_emission.start();\n    ");
@@ -136,7 +145,7 @@ static void print_lists(ndi_text *out, const ndi_signature *signature) {
             ndi_print(&arguments, ", nd::detail::bind<%d, %d, %d, ND_NARROW>(nd_p%d, nd_s%d)",
                       slot->unit_axis, slot->zero_axes, slot->alignment, i, i);
             arg += 2;
-        } else if (slot->kind == NDI_SLOT_VALUE || slot->kind == NDI_SLOT_INDEX) {
+        } else if (slot->kind != NDI_SLOT_CONSTANT) {
             ndi_print(&parameters, ", const nd_t%d nd_p%d", i, i);
             ndi_print(&unpacked, ", *(nd_t%d *)nd_args[%d]", i, arg++);
             ndi_print(&arguments, ", nd_p%d", i);
@@ -153,6 +162,45 @@ static void print_lists(ndi_text *out, const ndi_signature *signature) {
     }
 }
 
+static void print_entry(ndi_text *out, const ndi_program *program, const ndi_signature *signature) {
+    print_caller(out, program, signature);
+    print_lists(out, signature);
+    ndi_print(out,
+              "#define ND_RANK %d\n#define ND_FAST_AXIS %d\n#define ND_NARROW %s\n"
+              "#define ND_ENTRY %s\n#define ND_STRIPS_ENTRY %s\n#include \"ndk/%s\"\n",
+              signature->rank, signature->fast_axis, signature->narrow ? "true" : "false",
+              ndi_entry_name(program, false).text, ndi_entry_name(program, true).text,
+              signature->style == NDI_BLOCKS && signature->device->info.is_gpu ? "for_blocks.cuh"
+                                                                               : "for_each.cuh");
+}
+
+/* A raw kernel gets no entry point, only a name and a table of how it wants its arguments. */
+static void print_raw_checks(ndi_text *out, const ndi_program *program,
+                             const ndi_signature *signature) {
+    for (int exact = 1; exact >= 0; exact--) {
+        ndi_print(
+            out,
+            exact ? "constexpr auto nd_raw_kernel = nd::raw::choice_by<"
+                  : "extern \"C\" { __constant__ nd::raw::ways nd_raw_parameters = nd::raw::call<");
+        for (int i = 0; i < signature->count; i++) {
+            const ndi_slot *slot = &signature->slots[i];
+            if (i > 0) ndi_print(out, ", ");
+            if (slot->kind == NDI_SLOT_VIEW)
+                ndi_print(out,
+                          exact ? "nd::view<nd_t%d, %d>" : "nd::raw::passed_view<nd_t%d, %d, %d>",
+                          i, slot->value, slot->alignment);
+            else
+                ndi_print(out,
+                          slot->kind != NDI_SLOT_POINTER ? "nd_t%d"
+                          : exact                        ? "nd_t%d *"
+                                                         : "nd::raw::passed_pointer<nd_t%d>",
+                          i);
+        }
+        ndi_print(out, exact ? ">::pick(%s, 0);\n" : ">::check(nd_raw_kernel); }\n",
+                  program->function);
+    }
+}
+
 nd_status ndi_generate(const ndi_program *program, const ndi_signature *signature, ndi_text *out) {
     ndi_structs structs = {0};
     for (const nd_type **type = program->types; type && *type; type++)
@@ -160,7 +208,10 @@ nd_status ndi_generate(const ndi_program *program, const ndi_signature *signatur
     for (int i = 0; i < signature->count; i++)
         if (signature->slots[i].type) ndi_add_structs(&structs, signature->slots[i].type);
 
-    ndi_print(out, "#line 1 \"<ndcuda prelude>\"\n#define ND_JIT 1\n#include \"ndk/entry.cuh\"\n");
+    const bool is_raw = signature->style == NDI_RAW;
+    ndi_print(out, "#line 1 \"<ndcuda prelude>\"\n#define ND_JIT 1\n%s%s#include \"ndk/%s.cuh\"\n",
+              program->checked ? "#define ND_CHECKED 1\n" : "",
+              is_raw ? "" : "#define ND_SPECIALISED 1\n", is_raw ? "raw" : "entry");
     if (!program->own_structs) {
         ndi_define_structs(out, &structs);
         ndi_assert_layouts(out, &structs);
@@ -173,15 +224,7 @@ nd_status ndi_generate(const ndi_program *program, const ndi_signature *signatur
         ndi_assert_layouts(out, &structs);
     }
     print_aliases(out, &structs, signature);
-    print_caller(out, program, signature);
-    print_lists(out, signature);
-    ndi_print(out,
-              "#define ND_RANK %d\n#define ND_FAST_AXIS %d\n#define ND_NARROW %s\n"
-              "#define ND_ENTRY %s\n#define ND_STRIPS_ENTRY %s\n#include \"ndk/%s\"\n",
-              signature->rank, signature->fast_axis, signature->narrow ? "true" : "false",
-              ndi_entry_name(program, false).text, ndi_entry_name(program, true).text,
-              signature->style == NDI_BLOCKS && signature->device->info.is_gpu ? "for_blocks.cuh"
-                                                                               : "for_each.cuh");
+    (is_raw ? print_raw_checks : print_entry)(out, program, signature);
     out->failed |= structs.names.failed;
     ndi_structs_free(&structs);
     return out->failed ? ndi_out_of_memory() : ND_OK;

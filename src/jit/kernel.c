@@ -38,7 +38,8 @@ static nd_status add_include_directory(ndi_program *program, const char *directo
 }
 
 static nd_status take_options(ndi_program *program, const nd_kernel_options *options) {
-    if (options->checked) return ndi_fail(ND_ERR_UNSUPPORTED, "this version has no checked mode");
+    program->checked |= options->checked;
+    program->debug |= options->debug;
     program->own_structs = options->own_structs;
     program->fast_math = options->fast_math;
     for (const char *const *define = options->defines; define && *define; define++) {
@@ -75,6 +76,9 @@ static nd_status describe(user_program *owned, const char *source, const char *p
     program->source = owned->strings.items[0];
     program->path = owned->strings.items[1];
     program->function = owned->strings.items[2];
+    program->name = program->built_in ? program->path : program->function;
+    program->checked = !program->built_in && ndi_is_enabled("NDCUDA_CHECK");
+    program->debug = !program->built_in && ndi_is_enabled("NDCUDA_DEBUG");
 
     /* Without the word, the source includes nothing, and its cache entry holds in any directory. */
     bool may_include = !program->built_in && strstr(source, "include");
@@ -95,7 +99,10 @@ static nd_kernel create_kernel(const char *source, const char *path, const char 
     owned->program.built_in = built_in;
     nd_kernel kernel = {.status = describe(owned, source, path, function, options)};
     if (!kernel.status) kernel.status = ndi_handle_create(owned, destroy_program, &kernel.handle_);
-    if (kernel.status) destroy_program(owned);
+    if (kernel.status)
+        destroy_program(owned);
+    else
+        owned->program.handle = kernel.handle_;
     return kernel;
 }
 
@@ -134,11 +141,12 @@ nd_kernel nd_kernel_from_file(const char *path, const char *function,
     return kernel;
 }
 
+nd_status ndi_acquire_kernel(nd_kernel kernel, ndi_program **program) {
+    return ndi_use_value(kernel.status, kernel.handle_, "kernel", (void **)program);
+}
+
 nd_status nd_kernel_free(nd_kernel kernel) {
-    if (kernel.status || !kernel.handle_) return ND_OK;
-    ndi_begin(__func__);
-    if (!ndi_handle_retire(kernel.handle_))
-        return ndi_fail(ND_ERR_FREED, "the kernel has been freed already");
+    nd_status status = ndi_free_value(__func__, kernel.status, kernel.handle_, "kernel");
     ndi_run_deferred();
-    return ND_OK;
+    return status;
 }

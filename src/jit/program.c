@@ -24,6 +24,13 @@ static nd_status find_entries(const ndi_program *program, ndi_variant *variant) 
     const ndi_signature *signature = &variant->signature;
     const ndi_device *device = signature->device;
     int ordinal = device->info.ordinal;
+    if (signature->style == NDI_RAW) {
+        nd_status status = device->backend->find(ordinal, variant->module, NULL, &variant->entry);
+        return status ? status
+                      : device->backend->read_constant(ordinal, variant->module,
+                                                       "nd_raw_parameters", variant->parameters,
+                                                       sizeof variant->parameters);
+    }
     nd_status status = device->backend->find(ordinal, variant->module,
                                              ndi_entry_name(program, false).text, &variant->entry);
     if (!status && device->info.is_gpu && signature->style != NDI_BLOCKS && signature->rank > 0)
@@ -32,8 +39,28 @@ static nd_status find_entries(const ndi_program *program, ndi_variant *variant) 
     return status;
 }
 
+/* Whether all that the compiler misses is the function: its first error is in the generated entry
+ * point, and says so. */
+static bool lacks_function(const ndi_program *program, const char *log) {
+    static const char *const wordings[] = {"was not declared", "undeclared identifier",
+                                           "is undefined", "has not been declared",
+                                           "there are no arguments to"};
+    const char *error = strstr(log, "error"), *line = error;
+    while (line && line > log && line[-1] != '\n') line--;
+    if (program->built_in || !line || strncmp(line, "<ndcuda entry point>", 20) != 0) return false;
+    char first[512], name[128];
+    snprintf(first, sizeof first, "%.*s", (int)strcspn(error, "\n"), error);
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(program->function, "<:"), program->function);
+    for (size_t i = 0; i < sizeof wordings / sizeof *wordings; i++)
+        if (strstr(first, wordings[i])) return strstr(first, name) && !program->own_structs;
+    return false;
+}
+
 static nd_status explain(const ndi_program *program, const ndi_signature *signature,
                          const ndi_text *log) {
+    if (lacks_function(program, log->data))
+        return ndi_fail(ND_ERR_COMPILE, "%s has no function named %s", program->path,
+                        program->function);
     ndi_text call = {0};
     ndi_describe_call(program, signature, &call);
     ndi_record_failure(ND_ERR_COMPILE, "%s does not compile on %s as %s:\n%s", program->path,
@@ -43,14 +70,21 @@ static nd_status explain(const ndi_program *program, const ndi_signature *signat
     return ND_ERR_COMPILE;
 }
 
+ndi_source ndi_source_of(const ndi_program *program, const ndi_signature *signature,
+                         const char *text) {
+    return (ndi_source){.text = text,
+                        .path = program->built_in ? "" : program->path,
+                        .headers = ndi_headers,
+                        .include_dirs = &program->include_dirs,
+                        .fast_math = program->fast_math,
+                        .debug = program->debug,
+                        .is_raw = signature->style == NDI_RAW};
+}
+
 static nd_status build(ndi_program *program, ndi_variant *variant) {
     ndi_text text = {0}, log = {0};
     nd_status status = ndi_generate(program, &variant->signature, &text);
-    ndi_source source = {.text = text.data,
-                         .path = program->built_in ? "" : program->path,
-                         .headers = ndi_headers,
-                         .include_dirs = &program->include_dirs,
-                         .fast_math = program->fast_math};
+    ndi_source source = ndi_source_of(program, &variant->signature, text.data);
     if (!status)
         status = ndi_load_or_compile(variant->signature.device, &source, &variant->module, &log);
     if (status == ND_ERR_COMPILE && log.size > 0)

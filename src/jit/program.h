@@ -10,19 +10,27 @@ typedef struct ndi_variant {
     struct ndi_variant *next;
     void *module;
     ndi_function entry, strips; /* `strips` has no code where there is no such entry point. */
+    unsigned char parameters[NDI_MAX_SLOTS]; /* Of a raw kernel: an ndk_parameter for each slot. */
     ndi_signature signature;
 } ndi_variant;
 
 typedef struct ndi_program {
     const char *source, *function;
     const char *path; /* For messages. */
+    const char *name; /* For profiles, or NULL. */
+    uint64_t handle;  /* 0 for one that is never freed. */
     ndi_strings defines, include_dirs;
     const nd_type **types; /* Ends with NULL, or is NULL. */
-    bool own_structs, fast_math;
+    bool own_structs, fast_math, checked, debug;
     bool built_in; /* Its arguments need no checks. */
 
     pthread_mutex_t compiling;
     ndi_variant *_Atomic variants; /* Only ever added to, so it is read without a lock. */
+
+    /* The latest launch, for nd_kernel_describe. */
+    const ndi_variant *_Atomic latest;
+    _Atomic bool used_strips;
+    _Atomic int threads, dynamic_bytes;
 } ndi_program;
 
 /* A built-in program: `function` in an embedded header. */
@@ -35,6 +43,13 @@ typedef struct ndi_program {
 /* A built-in program from generated text, which lives until its handle is retired. */
 nd_status ndi_create_built_in(const char *source, const char *title, const char *function,
                               uint64_t *handle);
+
+/* Acquires the program of a user's kernel. Release it by the kernel's handle. */
+nd_status ndi_acquire_kernel(nd_kernel kernel, ndi_program **program);
+
+/* What the back end compiles, given the generated `text`. */
+ndi_source ndi_source_of(const ndi_program *program, const ndi_signature *signature,
+                         const char *text);
 
 /* Finds the variant for a signature, loading or compiling it if need be. */
 nd_status ndi_find_variant(ndi_program *program, const ndi_signature *signature,

@@ -12,6 +12,8 @@ typedef enum ndi_slot_kind {
     NDI_SLOT_VALUE,
     NDI_SLOT_INDEX,
     NDI_SLOT_CONSTANT, /* nd::constant<value>, which is not passed at run time. */
+    NDI_SLOT_POINTER,  /* Its type is NULL for void. */
+    NDI_SLOT_FAULTS    /* The record of checked mode, which comes last. */
 
 } ndi_slot_kind;
 
@@ -19,7 +21,8 @@ typedef enum ndi_slot_kind {
 typedef enum ndi_style {
     NDI_EACH,   /* Once for each index. */
     NDI_BLOCKS, /* With a block's number: once on the CPU, and in each of its threads on a GPU. */
-    NDI_EMIT    /* Once for each index, with an emitter made from the first NDI_EMIT_SLOTS slots. */
+    NDI_EMIT,   /* Once for each index, with an emitter made from the first NDI_EMIT_SLOTS slots. */
+    NDI_RAW     /* It is a __global__ function, and is launched as it is. */
 } ndi_style;
 
 enum { NDI_EMIT_SLOTS = 4 };

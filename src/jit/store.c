@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,16 +76,17 @@ static int newest_first(const void *a, const void *b) {
     return (x < y) - (x > y);
 }
 
-static double limit_bytes(void) {
+int64_t ndi_store_limit(void) {
     const char *setting = ndi_setting("NDCUDA_CACHE_MB");
     char *end = NULL;
     double megabytes = setting ? strtod(setting, &end) : -1;
-    return (end && !*end && megabytes >= 0 ? megabytes : DEFAULT_MEGABYTES) * 1024 * 1024;
+    return (int64_t)((end && !*end && megabytes >= 0 ? fmin(megabytes, 1e12) : DEFAULT_MEGABYTES) *
+                     1024 * 1024);
 }
 
-void ndi_store_prune(const char *directory) {
+int64_t ndi_store_prune(const char *directory, int64_t limit, int64_t *entries) {
     DIR *listing = opendir(directory);
-    if (!listing) return;
+    if (!listing) return 0;
     ndi_text array = {0};
     for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
         struct stat info;
@@ -99,11 +101,14 @@ void ndi_store_prune(const char *directory) {
     stored_file *files = (void *)array.data;
     size_t count = array.size / sizeof *files;
     if (count) qsort(files, count, sizeof *files, newest_first);
-    double room = limit_bytes();
+    int64_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        room -= (double)files[i].bytes;
-        if (room < 0) unlinkat(dirfd(listing), files[i].name, 0);
+        limit -= files[i].bytes;
+        if (limit < 0 && unlinkat(dirfd(listing), files[i].name, 0) == 0) continue;
+        kept += files[i].bytes;
+        *entries += strcmp(files[i].name + HASH_DIGITS, ".entry") == 0;
     }
     ndi_text_free(&array);
     closedir(listing);
+    return kept;
 }

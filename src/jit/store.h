@@ -17,7 +17,11 @@ bool ndi_store_get(const char *directory, ndi_hash name, const char *extension, 
 bool ndi_store_put(const char *directory, ndi_hash name, const char *extension,
                    const ndi_text *contents, char *path);
 
-/* Removes the least recently used of ndcuda's own files until the rest fit NDCUDA_CACHE_MB. */
-void ndi_store_prune(const char *directory);
+/* NDCUDA_CACHE_MB, in bytes. */
+int64_t ndi_store_limit(void);
+
+/* Removes the least recently used of ndcuda's own files until the rest fit `limit`. Returns their
+ * bytes, and adds the kernels among them to `entries`. */
+int64_t ndi_store_prune(const char *directory, int64_t limit, int64_t *entries);
 
 #endif

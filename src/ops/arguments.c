@@ -13,7 +13,7 @@ nd_status ndi_first_failure(int count, const nd_arg *args) {
     return ND_OK;
 }
 
-static nd_status open_argument(ndi_arguments *opened, int i, ndi_use use) {
+static nd_status open_argument(ndi_arguments *opened, int i, ndi_use use, bool takes_pointers) {
     const nd_arg *arg = &opened->args[i];
     ndi_operand *view = &opened->views[i];
     view->storage = NULL;
@@ -33,11 +33,19 @@ static nd_status open_argument(ndi_arguments *opened, int i, ndi_use use) {
                                           "argument %d is an ND_VALUE of a NULL pointer", i + 1);
     case ND_ARG_INDEX: return ndi_check_rank(arg->as.index.rank);
     case ND_ARG_EXTENT: return ndi_check_rank(arg->as.extent.rank);
+    case ND_ARG_POINTER:
+        return takes_pointers ? ND_OK
+                              : ndi_fail(ND_ERR_ARGUMENT,
+                                         "argument %d is a pointer, which only nd_launch takes "
+                                         "(nd_wrap makes a view of one)",
+                                         i + 1);
     }
     return ndi_fail(ND_ERR_ARGUMENT, "argument %d was not made by ND_ARG or ND_VALUE", i + 1);
 }
 
-nd_status ndi_open_arguments(int count, const nd_arg *args, ndi_use use, ndi_arguments *opened) {
+nd_status ndi_open_arguments(int count, const nd_arg *args, ndi_style style,
+                             ndi_arguments *opened) {
+    const ndi_use use = style == NDI_EACH || style == NDI_RAW ? NDI_WRITE_UNLESS_CONST : NDI_READ;
     opened->count = 0;
     opened->args = args;
     opened->queue = NULL;
@@ -47,7 +55,7 @@ nd_status ndi_open_arguments(int count, const nd_arg *args, ndi_use use, ndi_arg
     nd_status status = ndi_first_failure(count, args);
     int64_t value_bytes = 0;
     for (int i = 0; i < count && !status; i++) {
-        status = open_argument(opened, opened->count++, use);
+        status = open_argument(opened, opened->count++, use, style == NDI_RAW);
         if (args[i].kind == ND_ARG_VALUE) value_bytes += args[i].type->size;
     }
     if (!status && value_bytes > MAX_VALUE_BYTES)
@@ -64,7 +72,8 @@ nd_status ndi_open_target_and_arguments(const nd_view *to, int count, const nd_a
                                         ndi_operand *target, ndi_arguments *opened) {
     target->storage = NULL;
     opened->count = 0;
-    nd_status status = to->status ? to->status : ndi_open_arguments(count, args, NDI_READ, opened);
+    nd_status status =
+        to->status ? to->status : ndi_open_arguments(count, args, NDI_BLOCKS, opened);
     if (!status) status = ndi_open(to, NDI_WRITE, target);
     return status || !opened->queue ? status : ndi_check_device(opened->queue, target);
 }
@@ -76,6 +85,7 @@ void ndi_pass_argument(ndi_call *call, const nd_arg *arg, const ndi_operand *vie
     case ND_ARG_VALUE: ndi_pass_value(call, arg->type, arg->as.element); break;
     case ND_ARG_INDEX: ndi_pass_index(call, arg->as.index.rank, arg->as.index.at); break;
     case ND_ARG_EXTENT: ndi_pass_index(call, arg->as.extent.rank, arg->as.extent.dim); break;
+    case ND_ARG_POINTER: ndi_pass_pointer(call, arg->type, &arg->as.element); break;
     }
 }
 
@@ -99,12 +109,4 @@ nd_status ndi_open_views(int count, int written, const nd_view *views, ndi_opera
 
 void ndi_close_all(int count, ndi_operand *operands) {
     for (int i = 0; i < count; i++) ndi_close(&operands[i]);
-}
-
-nd_status ndi_acquire_kernel(nd_kernel kernel, ndi_program **program) {
-    if (kernel.status) return kernel.status;
-    if (!kernel.handle_)
-        return ndi_fail(ND_ERR_ARGUMENT, "the kernel is zeroed: it was never given a source");
-    *program = ndi_handle_acquire(kernel.handle_);
-    return *program ? ND_OK : ndi_fail(ND_ERR_FREED, "the kernel has been freed");
 }

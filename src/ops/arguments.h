@@ -14,8 +14,9 @@ typedef struct ndi_arguments {
 /* The status of the first argument that is a failed value, or ND_OK. It sets no message. */
 nd_status ndi_first_failure(int count, const nd_arg *args);
 
-/* Fails unless all the views are on one device. Close the arguments either way. */
-nd_status ndi_open_arguments(int count, const nd_arg *args, ndi_use use, ndi_arguments *opened);
+/* Fails unless all the views are on one device. They are writable, unless const, only for NDI_EACH
+ * and NDI_RAW. Close the arguments either way. */
+nd_status ndi_open_arguments(int count, const nd_arg *args, ndi_style style, ndi_arguments *opened);
 void ndi_close_arguments(ndi_arguments *opened);
 
 /* The same, with a destination on the same device. Close both either way. */
@@ -30,8 +31,5 @@ void ndi_pass_arguments(ndi_call *call, const ndi_arguments *opened);
  * way. */
 nd_status ndi_open_views(int count, int written, const nd_view *views, ndi_operand *operands);
 void ndi_close_all(int count, ndi_operand *operands);
-
-/* Acquires the program of a user's kernel. Release it by the kernel's handle. */
-nd_status ndi_acquire_kernel(nd_kernel kernel, ndi_program **program);
 
 #endif

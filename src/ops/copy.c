@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/handle.h"
 #include "core/overlap.h"
+#include "runtime/command.h"
 #include "runtime/deferred.h"
 #include "runtime/fault.h"
 
@@ -15,16 +16,11 @@ static bool is_staging(const ndi_operand *operand) {
 nd_status ndi_copy_on(ndi_queue *queue, const ndi_operand *to, const ndi_operand *from) {
     const ndi_operand used[] = {ndi_writing(to), ndi_reading(from)};
     ndi_copy_plan plan = ndi_plan_copy(&to->layout, &from->layout);
-    nd_status status = ndi_before(queue, 2, used);
-    if (status) return status;
     /* The copy engine crosses the bus beside running kernels. From host to host it would block. */
-    if (plan.to.rank == 0 && queue->backend->transfer && is_staging(to) != is_staging(from))
-        status = queue->backend->transfer(queue->stream, plan.to.data, plan.from.data,
-                                          queue->stream.ordinal, plan.to.size);
-    else
-        status = queue->backend->copy(queue->stream, &plan);
-    ndi_after(queue, 2, used);
-    return status;
+    if (plan.to.rank > 0 || !queue->backend->transfer || is_staging(to) == is_staging(from))
+        return ndi_submit(queue, (ndi_command){.kind = NDI_COPY, .job = &plan}, 2, used);
+    ndi_transfer job = {plan.to.data, plan.from.data, queue->stream.ordinal, plan.to.size};
+    return ndi_submit(queue, (ndi_command){.kind = NDI_TRANSFER, .job = &job}, 2, used);
 }
 
 nd_status ndi_open_copy(ndi_queue *queue, const ndi_operand *from, ndi_operand *copy) {
@@ -56,8 +52,10 @@ nd_status ndi_copy(const ndi_operand *to, const ndi_operand *from) {
     bool across = to->queue->device != from->queue->device;
     if (!across && ndi_same_layout(&to->layout, &from->layout)) return ND_OK;
     ndi_operand snapshot = {0};
-    nd_status status = ND_OK;
-    if (ndi_may_overlap(&to->layout, &from->layout)) {
+    nd_status status = across ? ndi_refuse_recording(to->queue->recording ? to->queue : from->queue,
+                                                     "a copy between devices")
+                              : ND_OK;
+    if (!status && ndi_may_overlap(&to->layout, &from->layout)) {
         status = ndi_open_copy(across ? from->queue : to->queue, from, &snapshot);
         from = &snapshot;
     }
@@ -71,10 +69,23 @@ static nd_status host_operand(const ndi_operand *like, const void *data, ndi_ope
     *host = (ndi_operand){
         .layout = ndi_packed(data, like->layout.size, like->layout.rank, like->layout.dim),
         .type = like->type};
-    return ndi_host_queue(&host->queue);
+    return ndi_private_host_queue(&host->queue);
+}
+
+/* A recording keeps the values in staging memory of its own. */
+static nd_status record_write(const ndi_operand *to, const void *data) {
+    if (ndi_count(&to->layout) == 0) return ND_OK;
+    ndi_operand frozen;
+    nd_status status = ndi_open_scratch_in(ND_STAGING, to->queue, to->type, to->layout.rank,
+                                           to->layout.dim, &frozen);
+    if (!status) memcpy(frozen.layout.data, data, (size_t)ndi_bytes(&to->layout));
+    if (!status) status = ndi_copy_on(to->queue, to, &frozen);
+    ndi_close(&frozen);
+    return status;
 }
 
 nd_status ndi_write(const ndi_operand *to, const void *data) {
+    if (to->queue->recording) return record_write(to, data);
     ndi_operand host;
     nd_status status = host_operand(to, data, &host);
     return status ? status : ndi_copy(to, &host);
@@ -82,9 +93,17 @@ nd_status ndi_write(const ndi_operand *to, const void *data) {
 
 nd_status ndi_read(const ndi_operand *from, void *data) {
     ndi_operand host;
-    nd_status status = host_operand(from, data, &host);
+    nd_status status = ndi_refuse_recording(from->queue, "a read");
+    if (!status) status = host_operand(from, data, &host);
     if (!status) status = ndi_copy(&host, from);
     return status ? status : ndi_take_fault(from->queue);
+}
+
+nd_status ndi_check_copy(const ndi_operand *to, const ndi_operand *from) {
+    nd_status status = ndi_check_same_type(to->type, from->type);
+    if (status || ndi_same_extent(&to->layout, &from->layout)) return status;
+    return ndi_fail(ND_ERR_EXTENT, "the destination has extent %s and the source %s",
+                    NDI_SHOW(to->layout), NDI_SHOW(from->layout));
 }
 
 static nd_status open_pair(const nd_view *to, const nd_view *from, ndi_operand *pair) {
@@ -101,10 +120,7 @@ nd_status nd_copy(nd_view to, nd_view from) {
     ndi_operand pair[2];
     nd_status status = open_pair(&to, &from, pair);
     if (status) return status;
-    status = ndi_check_same_type(to.type, from.type);
-    if (!status && !ndi_same_extent(&pair[0].layout, &pair[1].layout))
-        status = ndi_fail(ND_ERR_EXTENT, "the destination has extent %s and the source %s",
-                          NDI_SHOW(to.extent), NDI_SHOW(from.extent));
+    status = ndi_check_copy(&pair[0], &pair[1]);
     if (!status) status = ndi_copy(&pair[0], &pair[1]);
     if (!status && !ndi_is_asynchronous(pair[0].queue)) status = ndi_take_fault(pair[1].queue);
     ndi_close(&pair[0]);

@@ -4,6 +4,9 @@
 
 #include "runtime/operand.h"
 
+/* Fails unless the two have one type and extent. */
+nd_status ndi_check_copy(const ndi_operand *to, const ndi_operand *from);
+
 /* Copies between operands of one extent and element size, wherever they are. */
 nd_status ndi_copy(const ndi_operand *to, const ndi_operand *from);
 

@@ -21,10 +21,7 @@ nd_status ndi_fill(const ndi_operand *to, const void *element) {
     if (ndi_count(&to->layout) == 0) return ND_OK;
     if (!ndi_plan_fill(&to->layout, element, &plan)) return fill_by_copy(to, element);
     ndi_operand used = ndi_writing(to);
-    nd_status status = ndi_before(to->queue, 1, &used);
-    if (!status) status = to->queue->backend->fill(to->queue->stream, &plan);
-    ndi_after(to->queue, 1, &used);
-    return status;
+    return ndi_submit(to->queue, (ndi_command){.kind = NDI_FILL, .job = &plan}, 1, &used);
 }
 
 static nd_status make_element(const nd_type *type, const nd_arg *value, void *element) {

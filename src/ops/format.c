@@ -122,7 +122,8 @@ static nd_status print_values(ndi_text *out, const ndi_operand *whole) {
             sizes.dim[axis] = ndi_min(sizes.dim[axis], 2 * edge);
     ndi_queue *host = NULL;
     ndi_operand copy = {0};
-    nd_status status = ndi_host_queue(&host);
+    nd_status status = ndi_refuse_recording(whole->queue, "a read");
+    if (!status) status = ndi_private_host_queue(&host);
     if (!status) status = ndi_open_scratch(host, whole->type, sizes.rank, sizes.dim, &copy);
     if (!status) status = read_corners(copy, *whole, 0);
     if (!status) {

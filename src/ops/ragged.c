@@ -59,7 +59,7 @@ nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, 
     nd_status status = kernel.status ? kernel.status : ndi_check_type(type);
     if (!status) status = ndi_acquire_kernel(kernel, &e.program);
     if (!status) {
-        status = ndi_open_arguments(count, args, NDI_READ, &opened);
+        status = ndi_open_arguments(count, args, NDI_EMIT, &opened);
         if (!status) status = ndi_check_extent(&domain, 2 * nd_type_i64.size);
         if (!status && !opened.queue) status = ndi_acquire_queue(ND_DEFAULT_QUEUE, &opened.queue);
         if (!status) status = emit(&e, type, &result);

@@ -32,12 +32,12 @@ static nd_status generate(const ndi_operand *packed, ndk_random job, int64_t fir
     ndi_queue *queue = packed->queue;
     ndi_operand row = {ndi_packed(packed->layout.data, scalar->size, 1, &job.count), scalar,
                        packed->storage, queue, true};
-    if (queue->backend->random) {
-        nd_status status = ndi_before(queue, 1, &row);
-        if (!status) status = queue->backend->random(queue->stream, row.layout.data, &job);
-        ndi_after(queue, 1, &row);
-        return status;
-    }
+    if (queue->backend->random)
+        return ndi_submit(
+            queue,
+            (ndi_command){.kind = NDI_RANDOM, .job = &(ndi_random_fill){row.layout.data, job}}, 1,
+            &row);
+
     ndi_call call;
     ndi_start_call(&call, NDI_BLOCKS);
     ndi_pass_constant(&call, job.distribution);

@@ -116,6 +116,7 @@ nd_status nd_read_reduce(nd_view from, nd_op op, const nd_type *type, void *resu
     nd_status status = from.status ? from.status : ndi_check_type(type);
     if (!status) status = ndi_open(&from, NDI_READ, &source);
     if (!status && !result) status = ndi_fail(ND_ERR_ARGUMENT, "result is NULL");
+    if (!status) status = ndi_refuse_recording(source.queue, "a read");
     if (!status) status = ndi_open_scratch(source.queue, type, 0, NULL, &total);
     if (!status) status = reduce_view(&total, op, &source, &from.extent);
     if (!status) status = ndi_read(&total, result);

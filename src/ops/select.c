@@ -71,6 +71,7 @@ nd_array nd_select(nd_view from, nd_view mask) {
     nd_extent extent = {.rank = 1};
     nd_array result = {0};
     nd_status status = ndi_open_views(2, 0, (nd_view[]){from, mask}, inputs);
+    if (!status) status = ndi_refuse_recording(inputs->queue, "an allocation");
     if (!status) status = prepare(inputs->queue, &inputs[0], &inputs[1], &s);
     if (!status) status = ndi_read(&s.total, extent.dim);
     if (!status) {

@@ -27,9 +27,9 @@ static nd_status sort_codes(sorter *s) {
                                  ndi_packed_in(&s->order, 1, &count, true),
                                  ndi_packed_in(&s->copies[0], 1, &count, false)};
     nd_status status = ndi_run_on_views(&program, s->queue, 3, views);
-    if (!status) status = s->queue->backend->sort(s->queue->stream, &s->job);
-    ndi_after(s->queue, 3, (ndi_operand[]){s->codes, s->order, s->workspace});
-    return status;
+    const ndi_operand used[] = {s->codes, s->order, s->workspace};
+    return status ? status
+                  : ndi_submit(s->queue, (ndi_command){.kind = NDI_SORT, .job = &s->job}, 3, used);
 }
 
 static nd_status arrange(const sorter *s, const ndi_operand *to, const ndi_operand *copy) {

@@ -1,6 +1,7 @@
 /* Copies between two devices. Only packed bytes cross, so a side that is not packed is packed, or
  * unpacked, on its own device, through scratch of bounded size. */
 #include "ops/copy.h"
+#include "runtime/command.h"
 
 enum { PIECE_BYTES = 16 << 20 };
 
@@ -26,11 +27,8 @@ static nd_status cross(const ndi_operand *to, const ndi_operand *from) {
     ndi_queue *queue = on_gpu(to) ? to->queue : from->queue;
     int from_ordinal = (on_gpu(from) ? from->queue : queue)->stream.ordinal;
     const ndi_operand used[] = {ndi_writing(to), ndi_reading(from)};
-    nd_status status = ndi_before(queue, 2, used);
-    if (!status)
-        status = queue->backend->transfer(queue->stream, to->layout.data, from->layout.data,
-                                          from_ordinal, ndi_bytes(&to->layout));
-    ndi_after(queue, 2, used);
+    ndi_transfer job = {to->layout.data, from->layout.data, from_ordinal, ndi_bytes(&to->layout)};
+    nd_status status = ndi_submit(queue, (ndi_command){.kind = NDI_TRANSFER, .job = &job}, 2, used);
     return !status && must_wait(to, from) ? ndi_finish(queue) : status;
 }
 

@@ -31,8 +31,9 @@ typedef struct ndi_source {
     const char *path;          /* Of the user's part of it. */
     const ndi_header *headers; /* Found before any file. Ends with a NULL name. */
     const ndi_strings *include_dirs;
-    bool fast_math;
-
+    bool fast_math, debug;
+    bool is_raw;      /* It has nvcc's defaults, and `nd_raw_kernel` points to the user's kernel. */
+    bool for_reading; /* Make PTX or assembly, and not code to load. */
 } ndi_source;
 
 typedef struct ndi_compiled {
@@ -43,20 +44,41 @@ typedef struct ndi_compiled {
 /* A loaded entry point. */
 typedef struct ndi_function {
     void *code;
-    int registers, max_threads;       /* On a GPU. */
+    int registers, local_bytes, shared_bytes; /* These five are for a GPU. */
+    int max_threads, max_dynamic_bytes;
     _Atomic int64_t picoseconds_each; /* On the CPU: what an item last cost, or 0. */
 } ndi_function;
 
-/* A GPU runs a kernel on `blocks` of `threads`. The CPU calls `code(args, begin, end)` on ranges
- * that together cover `items`. Either way `args` points at each argument in turn. */
+typedef struct ndi_grid {
+    unsigned blocks[3], threads[3];
+    int shared_bytes;
+} ndi_grid;
+
+/* The blocks are cut to what a grid can hold, so a kernel that may need more walks it in steps. */
+static inline ndi_grid ndi_flat_grid(int64_t blocks, unsigned threads) {
+    return (ndi_grid){{(unsigned)ndi_min(blocks, INT32_MAX), 1, 1}, {threads, 1, 1}, 0};
+}
+
+/* A GPU runs a kernel on `grid`. The CPU calls `code(args, begin, end)` on ranges that together
+ * cover `items`. Either way `args` points at each argument in turn. */
 typedef struct ndi_launch {
     ndi_function *function;
+    const char *name; /* The user's name for the function, or NULL. */
     void **args;
+    const int *arg_bytes;
+    int arg_count;
     int64_t items;
-    int64_t
-        blocks; /* Cut to what a grid can hold, so a kernel that may need more walks it in steps. */
-    unsigned threads;
+    ndi_grid grid;
 } ndi_launch;
+
+/* Packed bytes for the copy engine, where one side may be any host memory, or memory of the GPU
+ * `from_ordinal`. */
+typedef struct ndi_transfer {
+    void *to;
+    const void *from;
+    int from_ordinal;
+    int64_t bytes;
+} ndi_transfer;
 
 /* A stable sort of each row of `codes`, as unsigned numbers, that carries `order` along. `order`
  * starts as 0, 1, 2 and so on, and is the result: `codes` is left as garbage. */
@@ -85,10 +107,21 @@ typedef struct ndi_backend {
     nd_status (*adopt_stream)(ndi_stream *stream); /* Finds the device of the user's `handle`. */
     void (*finish_device)(int ordinal);
     nd_status (*finish)(ndi_stream stream);
-    nd_status (*record)(ndi_stream stream, void **event); /* Makes the event if it is NULL. */
+    nd_status (*record)(ndi_stream stream, bool timed, void **event); /* Makes it if it is NULL. */
     nd_status (*follow)(ndi_stream stream, void *event);
     bool (*has_happened)(int ordinal, void *event);
+    nd_status (*await)(int ordinal, void *event);
+    nd_status (*elapsed)(int ordinal, void *start, void *end, double *seconds);
     void (*destroy_event)(int ordinal, void *event);
+
+    /* Graphs of the work that `issue` puts on a stream, and named ranges for profilers. All NULL on
+     * the CPU. */
+    nd_status (*capture)(int ordinal, nd_status (*issue)(ndi_stream stream, void *context),
+                         void *context, void **graph);
+    nd_status (*replay)(ndi_stream stream, void *graph);
+    void (*destroy_graph)(int ordinal, void *graph);
+    void (*push_range)(const char *name);
+    void (*pop_range)(void);
 
     /* Both are ordered on `stream`. A block that is not pooled must be idle when released. */
     nd_status (*allocate)(ndi_stream stream, ndi_block *block);
@@ -99,10 +132,10 @@ typedef struct ndi_backend {
     nd_status (*copy)(ndi_stream stream, const ndi_copy_plan *plan);
     nd_status (*fill)(ndi_stream stream, const ndi_fill_plan *plan);
 
-    /* Moves packed bytes by the copy engine, where one side may be any host memory, or memory of
-     * the GPU `from_ordinal`. Pageable host memory has been read by the time this returns. */
-    nd_status (*transfer)(ndi_stream stream, void *to, const void *from, int from_ordinal,
-                          int64_t bytes);
+    /* Pageable host memory has been read by the time this returns. */
+    nd_status (*transfer)(ndi_stream stream, const ndi_transfer *job);
+    /* Moves managed memory to a GPU, or for an ordinal of -1 to the host. NULL on the CPU. */
+    nd_status (*prefetch)(ndi_stream stream, const void *data, int64_t bytes, int ordinal);
 
     /* With a NULL workspace, this only sets workspace_bytes. */
     nd_status (*sort)(ndi_stream stream, ndi_sort *job);
@@ -120,9 +153,15 @@ typedef struct ndi_backend {
 
     /* The file at `path` holds `image`, and no other contents ever have that path. */
     nd_status (*load)(int ordinal, const char *path, const ndi_text *image, void **module);
+    /* A NULL name is the kernel of a raw source. */
     nd_status (*find)(int ordinal, void *module, const char *name, ndi_function *function);
     void (*unload)(int ordinal, void *module);
     nd_status (*launch)(ndi_stream stream, const ndi_launch *launch);
+
+    /* Both are NULL on the CPU. */
+    nd_status (*read_constant)(int ordinal, void *module, const char *name, void *to, size_t bytes);
+    nd_status (*occupancy)(int ordinal, const ndi_function *function, int threads,
+                           int dynamic_bytes, double *share);
 } ndi_backend;
 
 extern const ndi_backend ndi_cpu_backend, ndi_cuda_backend;

@@ -29,7 +29,7 @@ static void add_marker(deferred *item, ndi_ticket ticket) {
     ndi_queue *queue = ticket.queue;
     pthread_mutex_lock(&queue->mutex);
     bool marked =
-        item && !ndi_is_finished(ticket) && !queue->backend->record(queue->stream, &event);
+        item && !ndi_is_finished(ticket) && !queue->backend->record(queue->stream, false, &event);
     pthread_mutex_unlock(&queue->mutex);
     if (marked) {
         item->markers[item->count++] = (marker){ticket, event};

@@ -5,10 +5,31 @@
 
 #include <stdatomic.h>
 
-static nd_status explain(const int64_t *record, const char *when) {
-    long long value = record[1], limit = record[2];
-    switch (record[0]) {
+#define SHOW(position) ndi_show((int)(position).rank, (position).at).text
+
+static nd_status explain_access(const ndk_fault *fault) {
+    char what[2 * sizeof(ndi_tuple) + 32], where[2 * sizeof(ndi_tuple) + 32];
+    if (fault->kind == NDK_BAD_ACCESS)
+        snprintf(what, sizeof what, "index %s", SHOW(fault->index));
+    else
+        snprintf(what, sizeof what, "a section of extent %s at %s", SHOW(fault->sizes),
+                 SHOW(fault->index));
+    if (fault->place.rank >= 0)
+        snprintf(where, sizeof where, "at domain index %s", SHOW(fault->place));
+    else
+        snprintf(where, sizeof where, "in block %s, thread %s", ndi_show(3, fault->place.at).text,
+                 ndi_show(3, fault->place.at + 3).text);
+    return ndi_fail(ND_ERR_BOUNDS, "%.*s:%lld: %s is outside extent %s, %s; the access was skipped",
+                    (int)sizeof fault->file, fault->file, (long long)fault->value, what,
+                    SHOW(fault->extent), where);
+}
+
+static nd_status explain(const ndk_fault *fault, const char *when) {
+    long long value = fault->value, limit = fault->limit;
+    switch (fault->kind) {
     case NDK_NO_FAULT: return ND_OK;
+    case NDK_BAD_ACCESS:
+    case NDK_BAD_SECTION: return explain_access(fault);
     case NDK_BAD_INDEX:
         return ndi_fail(
             ND_ERR_BOUNDS,
@@ -32,10 +53,10 @@ static nd_status explain(const int64_t *record, const char *when) {
 }
 
 static nd_status create_record(ndi_queue *queue, uint64_t stale) {
-    nd_array array =
-        ndi_allocate(queue, (ndi_block){.memory = ND_STAGING}, nd_i64, &ND_EXTENT(NDK_FAULT_WORDS));
+    nd_array array = ndi_allocate_scratch(queue, (ndi_block){.memory = ND_STAGING}, nd_i64,
+                                          &ND_EXTENT(NDK_FAULT_WORDS));
     if (array.status) return array.status;
-    memset(array.data_, 0, sizeof(int64_t[NDK_FAULT_WORDS]));
+    memset(array.data_, 0, sizeof(ndk_fault));
     if (!atomic_compare_exchange_strong(&queue->fault_record, &stale, array.storage_))
         ndi_handle_retire(array.storage_);
     return ND_OK;
@@ -43,12 +64,12 @@ static nd_status create_record(ndi_queue *queue, uint64_t stale) {
 
 nd_status ndi_open_faults(ndi_queue *queue, ndi_faults *faults) {
     ndi_operand *record = &faults->record;
-    memset(faults->own, 0, sizeof faults->own);
+    faults->own = (ndk_fault){0};
     *record =
-        (ndi_operand){ndi_packed(faults->own, sizeof(int64_t), 1, &(int64_t){NDK_FAULT_WORDS}),
+        (ndi_operand){ndi_packed(&faults->own, sizeof(int64_t), 1, &(int64_t){NDK_FAULT_WORDS}),
                       nd_i64, NULL, queue, true};
     nd_status status = ND_OK;
-    while (ndi_is_asynchronous(queue) && !record->storage && !status) {
+    while ((ndi_is_asynchronous(queue) || queue->recording) && !record->storage && !status) {
         uint64_t handle = queue->fault_record;
         record->storage = ndi_handle_acquire(handle);
         if (record->storage)
@@ -61,19 +82,26 @@ nd_status ndi_open_faults(ndi_queue *queue, ndi_faults *faults) {
 
 nd_status ndi_close_faults(ndi_faults *faults, nd_status status) {
     if (faults->record.storage) ndi_handle_release(faults->record.storage->owner.storage_);
-    return status ? status : explain(faults->own, "the ");
+    return status ? status : explain(&faults->own, "the ");
 }
 
 nd_status ndi_take_fault(ndi_queue *queue) {
     uint64_t handle = queue->fault_record;
     const ndi_storage *storage = ndi_handle_acquire(handle);
     if (!storage) return ND_OK;
-    int64_t *words = storage->block.base;
-    int64_t kind = __atomic_load_n(words, __ATOMIC_ACQUIRE);
-    if (kind) kind = __atomic_exchange_n(words, NDK_NO_FAULT, __ATOMIC_ACQUIRE);
-    nd_status status = kind ? explain((int64_t[]){kind, words[1], words[2]}, "an earlier ") : ND_OK;
+    ndk_fault *record = (void *)storage->block.data, fault = {0};
+    if (__atomic_load_n(&record->kind, __ATOMIC_ACQUIRE))
+        fault.kind = __atomic_exchange_n(&record->kind, NDK_NO_FAULT, __ATOMIC_ACQUIRE);
+    if (fault.kind) {
+        const size_t start = offsetof(ndk_fault, value);
+        memcpy((char *)&fault + start, (char *)record + start, sizeof fault - start);
+        __atomic_store_n(&record->claimed, 0, __ATOMIC_RELEASE);
+    }
+    nd_status status = explain(&fault, "an earlier ");
     ndi_handle_release(handle);
     return status;
 }
 
-void ndi_drop_fault_record(ndi_queue *queue) { ndi_handle_retire(queue->fault_record); }
+void ndi_drop_fault_record(ndi_queue *queue) {
+    if (queue->recordings == 0) ndi_handle_retire(queue->fault_record);
+}

@@ -9,7 +9,7 @@
 
 typedef struct ndi_faults {
     ndi_operand record; /* Pass this to the kernel. */
-    int64_t own[NDK_FAULT_WORDS];
+    ndk_fault own;
 } ndi_faults;
 
 nd_status ndi_open_faults(ndi_queue *queue, ndi_faults *faults);
@@ -21,7 +21,7 @@ nd_status ndi_close_faults(ndi_faults *faults, nd_status status);
 /* Reports and clears a fault of the queue's finished work. */
 nd_status ndi_take_fault(ndi_queue *queue);
 
-/* Frees the record of an idle queue. */
+/* Frees the record of an idle queue, unless a recording needs it. */
 void ndi_drop_fault_record(ndi_queue *queue);
 
 #endif

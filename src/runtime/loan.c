@@ -1,18 +1,18 @@
 #include "runtime/loan.h"
 
-#include "core/error.h"
 #include "core/handle.h"
 #include "runtime/deferred.h"
 #include "runtime/operand.h"
 
 static nd_status order_borrower(const ndi_operand *operand, struct CUstream_st *stream) {
     ndi_queue *queue = operand->queue;
-    nd_status status = ndi_expose(operand);
+    nd_status status = ndi_refuse_recording(queue, "an export");
+    if (!status) status = ndi_expose(operand);
     if (status || !ndi_is_asynchronous(queue)) return status;
     if (operand->storage->block.memory != ND_DEVICE) return ndi_finish(queue);
     if (stream == ND_NO_STREAM) return ND_OK; // NOLINT(performance-no-int-to-ptr): DLPack's value.
     void *event = NULL;
-    status = queue->backend->record(queue->stream, &event);
+    status = queue->backend->record(queue->stream, false, &event);
     if (!status)
         status = queue->backend->follow((ndi_stream){queue->stream.ordinal, stream}, event);
     if (event) queue->backend->destroy_event(queue->stream.ordinal, event);
@@ -24,8 +24,7 @@ nd_status ndi_lend(const nd_view *view, struct CUstream_st *stream, ndi_loan *lo
     nd_status status = ndi_open(view, NDI_READ, &operand);
     if (status) return status;
     status = order_borrower(&operand, stream);
-    if (!status && !ndi_handle_acquire(view->storage_))
-        status = ndi_fail(ND_ERR_FREED, "the array has just been freed");
+    if (!status) ndi_handle_retain(view->storage_);
     if (!status) operand.storage->lent = true;
     const nd_device_info *device = &operand.queue->device->info;
     *loan = (ndi_loan){view->storage_, device->is_gpu ? operand.storage->block.memory : ND_HOST,

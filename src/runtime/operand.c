@@ -48,12 +48,12 @@ void ndi_close(ndi_operand *operand) {
     operand->storage = NULL;
 }
 
-nd_status ndi_open_scratch(ndi_queue *queue, const nd_type *type, int rank, const int64_t *dim,
-                           ndi_operand *operand) {
+nd_status ndi_open_scratch_in(nd_memory memory, ndi_queue *queue, const nd_type *type, int rank,
+                              const int64_t *dim, ndi_operand *operand) {
     nd_extent extent = {.rank = rank};
     for (int axis = 0; axis < rank; axis++) extent.dim[axis] = dim[axis];
     nd_array array =
-        ndi_allocate(queue, (ndi_block){.memory = ND_DEVICE, .pooled = true}, type, &extent);
+        ndi_allocate_scratch(queue, (ndi_block){.memory = memory, .pooled = true}, type, &extent);
     nd_status status = ndi_open(&array, NDI_WRITE, operand);
     ndi_handle_retire(array.storage_);
     return status;
@@ -73,9 +73,10 @@ static bool is_tracked(const ndi_operand *operand) {
 
 nd_status ndi_before(ndi_queue *queue, int count, const ndi_operand *operands) {
     nd_status status = ND_OK;
-    for (const ndi_operand *each = operands; each < operands + count && !status; each++)
-        if (is_tracked(each))
-            status = ndi_history_order(&each->storage->history, queue, &each->layout, each->writes);
+    for (int i = 0; i < count && !status; i++)
+        if (is_tracked(&operands[i]))
+            status = ndi_history_order(&operands[i].storage->history, queue, &operands[i].layout,
+                                       operands[i].writes);
     return status;
 }
 

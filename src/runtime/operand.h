@@ -1,7 +1,6 @@
 /* A view that is in use by an operation: checked, and keeping its storage and queue alive.
  *
- * An operation opens its views, brackets each piece of work that it enqueues with ndi_before and
- * ndi_after, and closes them. */
+ * An operation opens its views, submits commands on them, and closes them. */
 #ifndef NDI_OPERAND_H
 #define NDI_OPERAND_H
 
@@ -22,8 +21,13 @@ nd_status ndi_open(const nd_view *view, ndi_use use, ndi_operand *operand);
 void ndi_close(ndi_operand *operand);
 
 /* Opens an uninitialised packed array from the queue's pool. Closing it frees it. */
-nd_status ndi_open_scratch(ndi_queue *queue, const nd_type *type, int rank, const int64_t *dim,
-                           ndi_operand *operand);
+nd_status ndi_open_scratch_in(nd_memory memory, ndi_queue *queue, const nd_type *type, int rank,
+                              const int64_t *dim, ndi_operand *operand);
+
+static inline nd_status ndi_open_scratch(ndi_queue *queue, const nd_type *type, int rank,
+                                         const int64_t *dim, ndi_operand *operand) {
+    return ndi_open_scratch_in(ND_DEVICE, queue, type, rank, dim, operand);
+}
 
 /* Another use of part of an open operand. The result is not closed. */
 static inline ndi_operand ndi_borrow(const ndi_operand *operand, const ndi_layout *layout,

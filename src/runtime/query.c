@@ -78,9 +78,35 @@ void *nd_host_data(nd_view view) {
     if (operand.storage->block.memory == ND_DEVICE)
         status = ndi_fail(ND_ERR_ACCESS, "the host cannot touch ND_DEVICE memory (use nd_read, or "
                                          "allocate ND_MANAGED, ND_STAGING or ND_HOST)");
+    if (!status) status = ndi_refuse_recording(operand.queue, "a read by the host");
     if (!status) status = ndi_before(NULL, 1, &operand);
     if (!status && operand.storage->exposed) status = ndi_finish(operand.queue);
     if (!status) status = ndi_take_fault(operand.queue);
     ndi_close(&operand);
     return status ? NULL : view.data_;
+}
+
+nd_status nd_prefetch(nd_view view, const char *device) {
+    ndi_begin(__func__);
+    ndi_operand operand;
+    nd_status status = ndi_open(&view, NDI_READ, &operand);
+    if (status) return status;
+    ndi_queue *queue = operand.queue;
+    ndi_device *target = queue->device;
+    ndi_span span;
+    ndi_span_of(&operand.layout, &span);
+    if (device) status = ndi_find_device(device, &target);
+    if (!status && operand.storage->block.memory != ND_MANAGED)
+        status = ndi_fail(ND_ERR_ARGUMENT, "only ND_MANAGED memory moves by itself (use nd_copy)");
+    if (!status) status = ndi_refuse_recording(queue, "a prefetch");
+    if (!status && queue->backend->prefetch && span.high > span.low) {
+        status = ndi_before(queue, 1, &operand);
+        if (!status)
+            status = queue->backend->prefetch(
+                queue->stream, view.data_ - ((uintptr_t)view.data_ - span.low),
+                (int64_t)(span.high - span.low), target->info.is_gpu ? target->info.ordinal : -1);
+        ndi_after(queue, 1, &operand);
+    }
+    ndi_close(&operand);
+    return status;
 }

@@ -54,6 +54,7 @@ static void destroy_queue(void *object) {
         memset(queue->followed, 0, sizeof queue->followed);
         pthread_mutex_unlock(&queue->mutex);
     }
+    ndi_drop_fault_record(queue);
     set_state(queue, false);
 }
 
@@ -78,15 +79,26 @@ static nd_status create_queue(ndi_device *device, bool is_default, void *adopted
     return ND_OK;
 }
 
-nd_status ndi_default_queue(ndi_device *device, ndi_queue **queue) {
-    *queue = device->default_queue;
+static nd_status lasting_queue(ndi_device *device, ndi_queue *_Atomic *place, ndi_queue **queue) {
+    *queue = *place;
     if (*queue) return ND_OK;
     ndi_lock(NDI_LOCK_DEVICES);
-    *queue = device->default_queue;
+    *queue = *place;
     nd_status status = *queue ? ND_OK : create_queue(device, true, NULL, queue);
-    if (!status) device->default_queue = *queue;
+    if (!status) *place = *queue;
     ndi_unlock(NDI_LOCK_DEVICES);
     return status;
+}
+
+nd_status ndi_default_queue(ndi_device *device, ndi_queue **queue) {
+    return lasting_queue(device, &device->default_queue, queue);
+}
+
+nd_status ndi_private_host_queue(ndi_queue **queue) {
+    static ndi_queue *_Atomic own;
+    ndi_device *device = NULL;
+    nd_status status = ndi_device_at(0, &device);
+    return status ? status : lasting_queue(device, &own, queue);
 }
 
 static nd_status named_default_queue(const char *name, ndi_queue **queue) {
@@ -110,14 +122,26 @@ void ndi_release_queue(ndi_queue *queue) {
     if (queue && !queue->is_default) ndi_handle_release(queue->handle);
 }
 
+nd_status ndi_refuse_recording(const ndi_queue *queue, const char *what) {
+    if (!queue->recording) return ND_OK;
+    return ndi_fail(ND_ERR_UNSUPPORTED,
+                    "the queue is being recorded, and %s cannot be (do it before nd_record_begin "
+                    "or after nd_record_end)",
+                    what);
+}
+
+void ndi_mark_finished(ndi_ticket ticket) {
+    uint64_t finished = ticket.queue->finished;
+    while (finished < ticket.number &&
+           !atomic_compare_exchange_weak(&ticket.queue->finished, &finished, ticket.number)) {
+    }
+}
+
 nd_status ndi_finish(ndi_queue *queue) {
     if (!ndi_is_asynchronous(queue)) return ND_OK;
-    uint64_t issued = queue->issued;
+    const ndi_ticket latest = {queue, queue->issued};
     nd_status status = queue->backend->finish(queue->stream);
-    uint64_t finished = queue->finished;
-    while (!status && finished < issued &&
-           !atomic_compare_exchange_weak(&queue->finished, &finished, issued)) {
-    }
+    if (!status) ndi_mark_finished(latest);
     return status;
 }
 
@@ -155,7 +179,7 @@ nd_status ndi_follow(ndi_queue *queue, ndi_ticket ticket) {
     pthread_mutex_lock(&leader->mutex);
     ndi_ticket latest = {leader, leader->issued}; /* The event covers all of these. */
     if (!ndi_is_finished(latest)) {
-        status = leader->backend->record(leader->stream, &leader->event);
+        status = leader->backend->record(leader->stream, false, &leader->event);
         if (!status) status = queue->backend->follow(queue->stream, leader->event);
     }
     pthread_mutex_unlock(&leader->mutex);
@@ -227,6 +251,7 @@ nd_status nd_wait(nd_queue queue) {
     ndi_begin(__func__);
     ndi_queue *found = NULL;
     nd_status status = ndi_acquire_queue(queue, &found);
+    if (!status) status = ndi_refuse_recording(found, "a wait");
     if (!status) status = ndi_finish(found);
     if (!status) status = ndi_take_fault(found);
     ndi_release_queue(found);
@@ -241,9 +266,14 @@ nd_status nd_queue_free(nd_queue queue) {
     nd_status status = ndi_acquire_queue(queue, &found);
     if (status) return status;
     if (found->is_default) return ND_OK;
+    status = ndi_refuse_recording(found, "its freeing");
+    if (status) {
+        ndi_release_queue(found);
+        return status;
+    }
     status = ndi_finish(found);
     if (!status) status = ndi_take_fault(found);
-    ndi_drop_fault_record(found);
+
     if (!ndi_handle_retire(queue.handle_))
         status = ndi_fail(ND_ERR_FREED, "the queue has been freed");
     ndi_release_queue(found);

@@ -27,6 +27,9 @@ typedef struct ndi_queue {
     _Atomic uint64_t issued, finished;
     _Atomic uint64_t fault_record; /* The handle of its storage; see fault.h. */
 
+    struct ndi_recording *_Atomic recording; /* The one being made. It changes under `mutex`. */
+    _Atomic int recordings;                  /* Those that exist, and so need the fault record. */
+
     pthread_mutex_t mutex; /* Guards what follows, and keeps `stream` alive while it is held. */
     void *event;
     ndi_ticket followed[NDI_FOLLOWED]; /* Work elsewhere that this queue is known to come after. */
@@ -45,8 +48,15 @@ static inline bool ndi_is_finished(ndi_ticket ticket) {
 /* Default queues are never freed, so releasing one is optional. */
 nd_status ndi_default_queue(ndi_device *device, ndi_queue **queue);
 nd_status ndi_host_queue(ndi_queue **queue);
+nd_status ndi_private_host_queue(ndi_queue **queue); /* No user can reach it, or record on it. */
 nd_status ndi_acquire_queue(nd_queue value, ndi_queue **queue);
 void ndi_release_queue(ndi_queue *queue);
+
+/* Fails if the queue is being recorded; `what` is the thing that cannot be. */
+nd_status ndi_refuse_recording(const ndi_queue *queue, const char *what);
+
+/* Notes that a ticket's work, and so all before it, is done. */
+void ndi_mark_finished(ndi_ticket ticket);
 
 /* Blocks until all of an acquired queue's work is done. */
 nd_status ndi_finish(ndi_queue *queue);

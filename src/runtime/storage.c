@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/handle.h"
 #include "core/overlap.h"
+#include "runtime/command.h"
 #include "runtime/deferred.h"
 
 #include <inttypes.h>
@@ -65,8 +66,8 @@ static nd_array publish(ndi_storage *storage, ndi_queue *queue, const ndi_layout
     return ndi_failed_view(status);
 }
 
-nd_array ndi_allocate(ndi_queue *queue, ndi_block block, const nd_type *type,
-                      const nd_extent *extent) {
+nd_array ndi_allocate_scratch(ndi_queue *queue, ndi_block block, const nd_type *type,
+                              const nd_extent *extent) {
     nd_status status = ndi_check_extent(extent, type->size);
     if (status) return ndi_failed_view(status);
     ndi_storage *storage = create_storage(queue, type);
@@ -81,6 +82,27 @@ nd_array ndi_allocate(ndi_queue *queue, ndi_block block, const nd_type *type,
     storage->block = block;
     ndi_layout layout = ndi_packed(block.data, type->size, extent->rank, extent->dim);
     return publish(storage, queue, &layout);
+}
+
+nd_array ndi_allocate(ndi_queue *queue, ndi_block block, const nd_type *type,
+                      const nd_extent *extent) {
+    nd_status status = ndi_refuse_recording(queue, "an allocation");
+    return status ? ndi_failed_view(status) : ndi_allocate_scratch(queue, block, type, extent);
+}
+
+/* All ones is NaN in every float type, and -1 or the greatest value in every integer. */
+static nd_array poison(nd_array array, ndi_queue *queue) {
+    ndi_operand operand;
+    if (ndi_open(&array, NDI_WRITE, &operand)) return array;
+    ndi_fill_plan plan = {.to = {.data = array.data_, .size = ndi_bytes(&operand.layout)},
+                          .word = 1};
+    memset(plan.pattern, 0xff, sizeof plan.pattern);
+    nd_status status =
+        plan.to.size ? ndi_submit(queue, (ndi_command){.kind = NDI_FILL, .job = &plan}, 1, &operand)
+                     : ND_OK;
+    ndi_close(&operand);
+    if (status) ndi_handle_retire(array.storage_);
+    return status ? ndi_failed_view(status) : array;
 }
 
 static nd_status acquire_queue_for(const nd_options *options, ndi_queue **queue) {
@@ -111,6 +133,8 @@ static nd_array allocate(const nd_type *type, const nd_extent *extent, const nd_
     ndi_block block = {
         .memory = options->memory, .pooled = !options->unpooled, .zeroed = !options->uninitialized};
     nd_array array = status ? ndi_failed_view(status) : ndi_allocate(queue, block, type, extent);
+    if (!array.status && !block.zeroed && ndi_is_enabled("NDCUDA_CHECK"))
+        array = poison(array, queue);
     ndi_release_queue(queue);
     ndi_run_deferred();
     return array;

@@ -22,6 +22,10 @@ typedef struct ndi_storage {
 nd_array ndi_allocate(ndi_queue *queue, ndi_block block, const nd_type *type,
                       const nd_extent *extent);
 
+/* The same for the library's own use, which a recording allows. */
+nd_array ndi_allocate_scratch(ndi_queue *queue, ndi_block block, const nd_type *type,
+                              const nd_extent *extent);
+
 /* How to allocate an uninitialised array in the same kind of memory as `storage`. */
 static inline ndi_block ndi_block_like(const ndi_storage *storage) {
     return (ndi_block){.memory = storage->block.memory,

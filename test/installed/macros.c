@@ -28,6 +28,9 @@ int main(void) {
     ND_CHECK(
         nd_emit(nd_kernel_from_source("void none(auto, auto) {}", "none", NULL), type, ND_SCALAR)
             .status);
+    nd_status raw = nd_launch(nd_kernel_from_source("__global__ void raw(int *) {}", "raw", NULL),
+                              ND_EXTENT(1), ND_EXTENT(32), 0, (int *)NULL);
+    if (raw != ND_ERR_UNSUPPORTED) ND_CHECK(raw);
     ND_CHECK(nd_wait(ND_DEFAULT_QUEUE));
     ND_CHECK(nd_get(nd_view_as(pairs, ND_SCALAR), ND_NO_INDEX, &pair, sizeof pair));
     return pair.key == 122 && pair.at[1] == 0.5f && rows == 3 ? EXIT_SUCCESS : EXIT_FAILURE;

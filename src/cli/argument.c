@@ -1,0 +1,167 @@
+#include "cli/argument.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+
+enum { MAX_FIELDS = 5 };
+
+size_t cli_name_length(const char *word) {
+    size_t length = 0;
+    while (isalnum((unsigned char)word[length]) || word[length] == '_') length++;
+    return word[length] == '=' ? length : 0;
+}
+
+nd_array cli_load(const char *text, const nd_options *options) {
+    const char *member = strcasestr(text, ".npz:");
+    char *path = cli_need(strndup(text, member ? (size_t)(member - text) + 4 : strlen(text)));
+    cli_progress("loading %s", path);
+    nd_array array = member ? nd_npz_load(path, member + 5, options) : nd_load(path, options);
+    cli_progress("%s", "");
+    free(path);
+    return cli_own(array);
+}
+
+/* "f32", "f32x3" or "f32x2x2". NULL if it starts with no scalar's name. */
+static const nd_type *find_type(const char *text, const char *word) {
+    static const nd_type *const scalars[] = {nd_bool, nd_i8,  nd_i16, nd_i32, nd_i64,
+                                             nd_u8,   nd_u16, nd_u32, nd_u64, nd_f16,
+                                             nd_bf16, nd_f32, nd_f64, nd_c64, nd_c128};
+    const size_t length = strcspn(text, "x");
+    for (size_t i = 0; i < sizeof scalars / sizeof(const nd_type *); i++) {
+        if (strlen(nd_type_name(scalars[i])) != length ||
+            strncmp(text, nd_type_name(scalars[i]), length) != 0)
+            continue;
+        if (!text[length]) return scalars[i];
+        const nd_extent shape = cli_extent(text + length + 1, word);
+        if (shape.rank < 1 || shape.rank > 2 || shape.dim[0] > INT32_MAX ||
+            shape.dim[1] > INT32_MAX)
+            return NULL;
+        const nd_type *type = shape.rank == 1
+                                  ? nd_vector(scalars[i], (int)shape.dim[0])
+                                  : nd_matrix(scalars[i], (int)shape.dim[0], (int)shape.dim[1]);
+        cli_check(type ? ND_OK : nd_last_status());
+        return type;
+    }
+    return NULL;
+}
+
+/* A number as C would type it: int, a wider integer, double, or float with its suffix. */
+static bool parse_number(const char *text, nd_arg *number) {
+    char *end = NULL;
+    errno = 0;
+    const long long integer = strtoll(text, &end, strcasestr(text, "0x") ? 16 : 10);
+    if (strcmp(text, "true") == 0 || strcmp(text, "false") == 0) {
+        *number = ND_ARG((bool)(*text == 't'));
+    } else if (end > text && !*end && !errno) {
+        *number = integer == (int)integer ? ND_ARG((int)integer) : ND_ARG(integer);
+    } else if (end > text && !*end) {
+        errno = 0;
+        *number = ND_ARG(strtoull(text, NULL, strcasestr(text, "0x") ? 16 : 10));
+        return !errno && *text != '-';
+    } else {
+        errno = 0;
+        const double real = strtod(text, &end);
+        *number = *end ? ND_ARG((float)real) : ND_ARG(real);
+        return end > text && (!*end || strcmp(end, "f") == 0) && !(errno && isinf(real));
+    }
+    return true;
+}
+
+static nd_arg number_in(const char *text, const char *word) {
+    nd_arg number;
+    if (!parse_number(text, &number))
+        cli_die(CLI_USAGE, "\"%s\" is not a number, in %s", text, word);
+    return number;
+}
+
+/* "TYPE:1,2,3". The element lives as long as the process. */
+static nd_arg make_value(const nd_type *type, char *list, const char *word) {
+    nd_array element = nd_allocate(type, ND_SCALAR, &(nd_options){.memory = ND_HOST});
+    const nd_view parts = nd_reinterpret_as(element, nd_type_component(type));
+    cli_check(parts.status);
+    int64_t given = 0;
+    for (const char *part; (part = strsep(&list, ",")); given++)
+        if (given < nd_size(parts))
+            cli_check(nd_fill_arg(nd_project(parts, 0, given), number_in(part, word)));
+    if (given != nd_size(parts))
+        cli_die(CLI_USAGE, "%s has %lld numbers, but %s has %lld", word, (long long)given,
+                nd_type_name(type), (long long)nd_size(parts));
+    return ND_VALUE(type, nd_host_data(element));
+}
+
+static nd_status count_up(nd_array array) {
+    nd_view flat = nd_reinterpret_as(array, nd_type_component(array.type));
+    nd_array positions =
+        nd_allocate(nd_i64, flat.extent, &(nd_options){.queue = nd_queue_of(array)});
+    nd_status status = nd_fill(positions, 1);
+    if (!status) status = nd_scan_exclusive(flat, ND_SUM, positions, 0);
+    nd_free(positions);
+    return status;
+}
+
+/* `fields` are the fill's name, a type, an extent and the fill's own numbers. */
+static bool make_array(char *const *fields, int count, const char *word, nd_queue queue,
+                       nd_rng *rng, nd_arg *result) {
+    enum { ZEROS, ONES, ARANGE, FULL, UNIFORM, NORMAL, INTEGERS, FILLS };
+    static const struct {
+        const char *name, *numbers;
+        int count;
+        bool optional;
+    } fills[] = {{"zeros", "", 0, false},
+                 {"ones", "", 0, false},
+                 {"arange", "", 0, false},
+                 {"full", ":VALUE", 1, false},
+                 {"uniform", "[:LOW:HIGH]", 2, true},
+                 {"normal", "[:MEAN:DEVIATION]", 2, true},
+                 {"integers", ":LOW:HIGH", 2, false}};
+    int fill = 0;
+    while (fill < FILLS && strcmp(fields[0], fills[fill].name) != 0) fill++;
+    if (fill == FILLS) return false;
+    if (count != 3 + fills[fill].count && !(fills[fill].optional && count == 3))
+        cli_die(CLI_USAGE, "%s is not of the form %s:TYPE:EXTENT%s", word, fields[0],
+                fills[fill].numbers);
+    const nd_type *type = find_type(fields[1], word);
+    if (!type)
+        cli_die(CLI_USAGE, "\"%s\" is not a type such as f32, u8, f32x3 or f64x2x2, in %s",
+                fields[1], word);
+    nd_array array =
+        cli_own(nd_allocate(type, cli_extent(fields[2], word), &(nd_options){.queue = queue}));
+    if (fill == ONES || fill == FULL)
+        cli_check(nd_fill_arg(array, fill == ONES ? ND_ARG(1) : number_in(fields[3], word)));
+    if (fill == ARANGE) cli_check(count_up(array));
+    if (fill == UNIFORM || fill == NORMAL)
+        cli_check((fill == UNIFORM ? nd_random_uniform : nd_random_normal)(
+            array, rng, count > 3 ? cli_real(fields[3], word) : 0,
+            count > 3 ? cli_real(fields[4], word) : 1));
+    if (fill == INTEGERS)
+        cli_check(nd_random_integers(array, rng, cli_integer(fields[3], word, INT64_MIN, INT64_MAX),
+                                     cli_integer(fields[4], word, INT64_MIN, INT64_MAX)));
+    *result = ND_ARG(array);
+    return true;
+}
+
+static bool names_a_file(const char *text) {
+    const char *dot = strrchr(text, '.');
+    return strcasestr(text, ".npz:") || strchr(text, '/') ||
+           (dot && isalpha((unsigned char)dot[1]));
+}
+
+nd_arg cli_make_argument(const char *text, nd_queue queue, nd_rng *rng) {
+    nd_arg result;
+    if (parse_number(text, &result)) return result;
+    char *copy = cli_need(strdup(text)), *rest = copy, *fields[MAX_FIELDS + 1] = {NULL};
+    int count = 0;
+    while (rest && count <= MAX_FIELDS) fields[count++] = strsep(&rest, ":");
+    const nd_type *type = count == 2 ? find_type(fields[0], text) : NULL;
+    if (type) {
+        result = make_value(type, fields[1], text);
+    } else if (!make_array(fields, count, text, queue, rng, &result)) {
+        if (!names_a_file(text))
+            cli_die(CLI_USAGE, "\"%s\" is not a number, a file or a fill such as zeros:f32:7x5",
+                    text);
+        result = ND_ARG(cli_load(text, &(nd_options){.queue = queue}));
+    }
+    free(copy);
+    return result;
+}

@@ -1,0 +1,84 @@
+/* What the code of a kernel's latest launch looks like. */
+#include "core/error.h"
+#include "core/handle.h"
+#include "jit/generate.h"
+
+#include <limits.h>
+
+static nd_status acquire_latest(nd_kernel kernel, ndi_program **program,
+                                const ndi_variant **variant) {
+    nd_status status = ndi_acquire_kernel(kernel, program);
+    if (status) return status;
+    *variant = (*program)->latest;
+    if (*variant) return ND_OK;
+    ndi_handle_release(kernel.handle_);
+    return ndi_fail(
+        ND_ERR_ARGUMENT,
+        "the kernel has no code until it is launched, since that depends on its arguments");
+}
+
+nd_status nd_kernel_describe(nd_kernel kernel, nd_kernel_info *info) {
+    ndi_begin(__func__);
+    if (!kernel.status && !info) return ndi_fail(ND_ERR_ARGUMENT, "info is NULL");
+    ndi_program *program = NULL;
+    const ndi_variant *variant = NULL;
+    nd_status status = acquire_latest(kernel, &program, &variant);
+    if (status) return status;
+    const ndi_device *device = variant->signature.device;
+    const ndi_function *function =
+        program->used_strips && variant->strips.code ? &variant->strips : &variant->entry;
+    const int dynamic_bytes = program->dynamic_bytes;
+    *info = (nd_kernel_info){.registers = function->registers,
+                             .local_bytes = function->local_bytes,
+                             .shared_bytes = function->shared_bytes + dynamic_bytes,
+                             .threads = program->threads};
+    memcpy(info->device, device->info.id, sizeof info->device);
+    if (device->backend->occupancy)
+        status = device->backend->occupancy(device->info.ordinal, function, info->threads,
+                                            dynamic_bytes, &info->occupancy);
+    ndi_handle_release(kernel.handle_);
+    return status;
+}
+
+/* Replaces the generated text by what the compiler makes of it. */
+static nd_status translate(const ndi_program *program, const ndi_signature *signature,
+                           ndi_text *text) {
+    char scratch[PATH_MAX];
+    nd_status status = ndi_make_temporary_directory(scratch);
+    if (status) return status;
+    ndi_source source = ndi_source_of(program, signature, text->data);
+    source.for_reading = true;
+    ndi_compiled result = {0};
+    status = signature->device->backend->compile(signature->device->info.ordinal, &source, scratch,
+                                                 &result);
+    if (status == ND_ERR_COMPILE && result.log.size > 0)
+        ndi_record_failure(status, "%s no longer compiles:\n%s", program->path, result.log.data);
+    ndi_text_free(text);
+    *text = result.image;
+    ndi_text_free(&result.log);
+    ndi_strings_free(&result.includes);
+    ndi_remove_tree(scratch);
+    return status;
+}
+
+static char *text_of(nd_kernel kernel, bool translated) {
+    ndi_program *program = NULL;
+    const ndi_variant *variant = NULL;
+    if (acquire_latest(kernel, &program, &variant)) return NULL;
+    ndi_text text = {0};
+    nd_status status = ndi_generate(program, &variant->signature, &text);
+    if (!status && translated) status = translate(program, &variant->signature, &text);
+    if (status) ndi_text_free(&text);
+    ndi_handle_release(kernel.handle_);
+    return text.data;
+}
+
+char *nd_kernel_source(nd_kernel kernel) {
+    ndi_begin(__func__);
+    return text_of(kernel, false);
+}
+
+char *nd_kernel_assembly(nd_kernel kernel) {
+    ndi_begin(__func__);
+    return text_of(kernel, true);
+}

@@ -1,0 +1,34 @@
+/* Copies to and from staging memory that end in an event. */
+#include "core/error.h"
+#include "ops/arguments.h"
+#include "ops/copy.h"
+
+static nd_event start(nd_view to, nd_view from, bool reads) {
+    ndi_operand pair[2];
+    nd_status status = ndi_open_views(2, 1, (nd_view[]){to, from}, pair);
+    if (!status && pair[!reads].storage->block.memory != ND_STAGING)
+        status = ndi_fail(
+            ND_ERR_ARGUMENT,
+            "the second view must be of ND_STAGING memory, which the device reaches by itself");
+    if (!status) status = ndi_check_copy(&pair[0], &pair[1]);
+    if (!status) status = ndi_refuse_recording(pair[reads].queue, "an event");
+    nd_event event = {.status = status};
+    if (!status) {
+        ndi_operand target = pair[0];
+        target.queue = pair[reads].queue;
+        event.status = ndi_copy(&target, &pair[1]);
+        if (!event.status) event = nd_event_record((nd_queue){.handle_ = target.queue->handle});
+    }
+    ndi_close_all(2, pair);
+    return event;
+}
+
+nd_event nd_read_async(nd_view from, nd_view staging) {
+    ndi_begin(__func__);
+    return start(staging, from, true);
+}
+
+nd_event nd_write_async(nd_view to, nd_view staging) {
+    ndi_begin(__func__);
+    return start(to, staging, false);
+}

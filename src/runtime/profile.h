@@ -1,0 +1,14 @@
+/* NDCUDA_PROFILE: totals for each kernel and operation, printed at exit. */
+#ifndef NDI_PROFILE_H
+#define NDI_PROFILE_H
+
+#include "runtime/command.h"
+
+/* The variable is read once. */
+bool ndi_is_profiling(void);
+
+/* Issues a command, waits for it and counts it. `name` is that of its kernel, or NULL. */
+nd_status ndi_profile(ndi_queue *queue, ndi_command command, const char *name, int count,
+                      const ndi_operand *operands);
+
+#endif
