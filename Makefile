@@ -32,13 +32,13 @@ ifeq ($(CUDA),1)
     CUDA_ARCH := $(or $(filter $(CUDA_ARCH),$(subst sm_,,$(shell $(NVCC) --list-gpu-code))),75)
   endif
   CUDA_SOURCES := $(filter-out src/cuda/absent.c,$(wildcard src/cuda/*.c)) $(wildcard kernels/*.cu)
-  CUDA_FLAGS := -isystem $(CUDA_HOME)/include
+  CUDA_FLAGS := -isystem $(CUDA_HOME)/include -DNDI_HAS_CUDA
   CUDA_LIBS := -L$(CUDA_LIB) -Wl,-rpath,$(CUDA_LIB) -lcudart -lstdc++
 else
   CUDA_SOURCES := src/cuda/absent.c
 endif
 
-# ---- Optional libraries. PNG=0 or ZIP=0 builds without one.
+# ---- Optional libraries. PNG=0, ZIP=0 or JSON=0 builds without one.
 
 found = $(shell pkg-config --exists $(1) 2>/dev/null && echo 1 || echo 0)
 ifndef PNG
@@ -47,13 +47,18 @@ endif
 ifndef ZIP
   ZIP := $(call found,libzip)
 endif
+ifndef JSON
+  JSON := $(call found,jansson)
+endif
 PACKAGES := $(if $(filter 1,$(PNG)),libpng) $(if $(filter 1,$(ZIP)),libzip)
 package = $(if $(strip $(2)),$(subst -I,-isystem ,$(shell pkg-config --$(1) $(2))))
-PACKAGE_FLAGS := $(call package,cflags,$(PACKAGES))
+TOOL_PACKAGES := $(if $(filter 1,$(JSON)),jansson)
+PACKAGE_FLAGS := $(call package,cflags,$(PACKAGES) $(TOOL_PACKAGES))
 PACKAGE_LIBS := $(call package,libs,$(PACKAGES))
-UNUSED_SOURCES := src/io/$(if $(filter 1,$(PNG)),no_libpng,png).c src/io/$(if $(filter 1,$(ZIP)),no_libzip,npz).c
+UNUSED_SOURCES := src/io/$(if $(filter 1,$(PNG)),no_libpng,png).c src/io/$(if $(filter 1,$(ZIP)),no_libzip,npz).c \
+                  src/cli/bench/$(if $(filter 1,$(JSON)),no_jansson,json).c $(if $(filter 1,$(CUDA)),,src/cli/bench/bare.cu)
 part = $(if $(filter 1,$(1)),+,-)$(2)
-PARTS = $(call part,$(CUDA),cuda) $(call part,$(PNG),png) $(call part,$(ZIP),zip)
+PARTS = $(call part,$(CUDA),cuda) $(call part,$(PNG),png) $(call part,$(ZIP),zip) $(call part,$(JSON),jansson)
 
 # ---- Flags
 
@@ -74,7 +79,8 @@ USE_LIBRARY = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lndcuda -lm
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(filter-out $(UNUSED_SOURCES),$(wildcard $(patsubst %,src/%/*.c,core runtime cpu jit ops io))) $(CUDA_SOURCES)
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
-TOOL_OBJECTS := $(call objects,$(wildcard src/cli/*.c))
+TOOL_SOURCES := $(filter-out $(UNUSED_SOURCES),$(wildcard src/cli/*.c src/cli/bench/*.c) src/cli/bench/bare.cu)
+TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 EMBEDDED := $(wildcard include/ndcuda/*.cuh kernels/ndk/*)
 SHARED := $(BUILD)/lib/libndcuda.so
 STATIC := $(BUILD)/lib/libndcuda.a
@@ -104,6 +110,7 @@ embed = 'EMBED(ndi_text_of_$(subst .,_,$(notdir $(1))), "$(patsubst include/%,%,
 $(BUILD)/headers.inc: FORCE
 	$(call update,$(foreach header,$(EMBEDDED),$(call embed,$(header))))
 
+$(call objects,src/cli/bench/kernels.c): src/cli/bench/kernels.cu
 $(call objects,src/jit/headers.c): $(BUILD)/headers.inc $(EMBEDDED)
 $(call objects,src/cpu/copy.c src/cpu/transpose.c) $(TOOL_OBJECTS): TUNING := $(if $(CLANG),,-ftree-vectorize -fvect-cost-model=dynamic)
 
@@ -130,7 +137,7 @@ $(STATIC): $(LIBRARY_OBJECTS)
 
 $(TOOL): $(TOOL_OBJECTS) $(SHARED)
 	@mkdir -p $(@D)
-	$(CC) $(LINK_FLAGS) $(TOOL_OBJECTS) $(USE_LIBRARY) -fopenmp -o $@
+	$(CC) $(LINK_FLAGS) $(TOOL_OBJECTS) $(USE_LIBRARY) $(CUDA_LIBS) $(call package,libs,$(TOOL_PACKAGES)) -fopenmp -o $@
 
 $(BUILD)/samples/cublas: SAMPLE_NEEDS = $(CUDA_FLAGS) $(CUDA_LIBS) -lcublas
 

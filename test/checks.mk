@@ -95,7 +95,7 @@ $(GPU_STAGES:%=gpu-check-%): gpu-check-%:
 # ---- Format and lint
 
 FORMATTED = $(shell find include src kernels samples test -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-LINTED := $(filter %.c,$(LIBRARY_SOURCES)) $(wildcard src/cli/*.c src/io/no_*.c test/fuzz/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES)
+LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/bench/no_*.c test/fuzz/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES)
 PYTHON_SOURCES = $(shell find src samples test -name '*.py')
 
 format:

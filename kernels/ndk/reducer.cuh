@@ -19,14 +19,16 @@ enum operation {
 
 // Floats add up in double, which neither stalls at 2^24 nor needs a compensated sum.
 template <class Value, class To> ND_FN auto accumulator() {
+    // NOLINTBEGIN(bugprone-branch-clone): the types differ.
     if constexpr (complex_number<Value> || complex_number<To>)
-        return complex<double>(); // NOLINT(bugprone-branch-clone): the types differ.
+        return complex<double>();
     else if constexpr (floating<Value> || floating<To>)
         return double();
     else if constexpr (is_signed<decltype(+Value())> && !is_signed<decltype(Value() + To())>)
         return int64_t();
     else
         return Value() + To();
+    // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class Value, bool Greatest> ND_FN Value worst() {

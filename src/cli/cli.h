@@ -23,6 +23,9 @@ void cli_check(nd_status status);
 /* Dies unless the array is valid. It is freed when the tool dies, if it has not been by then. */
 nd_array cli_own(nd_array array);
 
+/* Dies now if a file could not be saved there later. */
+void cli_check_writable(const char *path);
+
 /* Dies if `memory` is NULL. */
 void *cli_need(void *memory);
 

@@ -3,11 +3,6 @@
 
 #include "cli/argument.h"
 
-#include <errno.h>
-#include <libgen.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 static const char usage[] =
     "Usage: ndcuda run FILE.cu FUNCTION [NAME=]ARGUMENT... [OPTION...]\n"
     "Runs a kernel with no host code. With nothing else to do, it prints the first array.\n\n"
@@ -162,14 +157,7 @@ static void check_output(const char *path) {
     if (!dot || (strcasecmp(dot, ".npy") != 0 && strcasecmp(dot, ".npz") != 0 &&
                  strcasecmp(dot, ".png") != 0))
         cli_die(CLI_USAGE, "\"%s\" must end in .npy, .npz or .png", path);
-    char *folder = cli_need(strdup(path));
-    struct stat info;
-    const bool exists = stat(path, &info) == 0;
-    if (exists && S_ISDIR(info.st_mode)) errno = EISDIR;
-    if ((exists && (S_ISDIR(info.st_mode) || access(path, W_OK) != 0)) ||
-        access(dirname(folder), W_OK) != 0)
-        cli_die(EXIT_FAILURE, "cannot write \"%s\": %s", path, strerror(errno));
-    free(folder);
+    cli_check_writable(path);
 }
 
 static void resolve(const cli_request *request, cli_action *action) {

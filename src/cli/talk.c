@@ -3,8 +3,10 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <libgen.h>
 #include <math.h>
 #include <stdarg.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *command = "";
@@ -45,6 +47,17 @@ nd_array cli_own(nd_array array) {
 void cli_check(nd_status status) {
     const char *message = nd_last_error(), *cause = strstr(message, ": ");
     if (status) cli_die(EXIT_FAILURE, "%s", cause ? cause + 2 : message);
+}
+
+void cli_check_writable(const char *path) {
+    char *folder = cli_need(strdup(path));
+    struct stat info;
+    const bool exists = stat(path, &info) == 0;
+    if (exists && S_ISDIR(info.st_mode)) errno = EISDIR;
+    if ((exists && (S_ISDIR(info.st_mode) || access(path, W_OK) != 0)) ||
+        ((!exists || S_ISREG(info.st_mode)) && access(dirname(folder), W_OK) != 0))
+        cli_die(EXIT_FAILURE, "cannot write \"%s\": %s", path, strerror(errno));
+    free(folder);
 }
 
 void *cli_need(void *memory) {
