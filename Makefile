@@ -78,7 +78,8 @@ USE_LIBRARY = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lndcuda -lm
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(filter-out $(UNUSED_SOURCES),$(wildcard $(patsubst %,src/%/*.c,core runtime cpu jit ops io))) $(CUDA_SOURCES)
-LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES))
+WIDE_MOVERS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),$(call objects,src/cpu/movers-32 src/cpu/movers-64))
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(WIDE_MOVERS)
 TOOL_SOURCES := $(filter-out $(UNUSED_SOURCES),$(wildcard src/cli/*.c src/cli/bench/*.c) src/cli/bench/bare.cu)
 TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 EMBEDDED := $(wildcard include/ndcuda/*.cuh kernels/ndk/*)
@@ -98,7 +99,7 @@ run: $(BUILD)/samples/heat
 	$<
 
 bench: $(TOOL)
-	$(TOOL) bench
+	$(TOOL) bench $(BENCH_FLAGS)
 
 # Rewrites the target only if its text changes, so that what depends on it is rebuilt only then.
 update = @mkdir -p $(@D); printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) > $@
@@ -112,11 +113,17 @@ $(BUILD)/headers.inc: FORCE
 
 $(call objects,src/cli/bench/kernels.c): src/cli/bench/kernels.cu
 $(call objects,src/jit/headers.c): $(BUILD)/headers.inc $(EMBEDDED)
-$(call objects,src/cpu/copy.c src/cpu/transpose.c) $(TOOL_OBJECTS): TUNING := $(if $(CLANG),,-ftree-vectorize -fvect-cost-model=dynamic)
+$(call objects,$(wildcard src/cpu/*.c)) $(WIDE_MOVERS) $(TOOL_OBJECTS): TUNING := $(if $(CLANG),,-ftree-vectorize -fvect-cost-model=dynamic)
+
+COMPILE = $(CC) $(BASE_FLAGS) $(STRICT) $(SOURCE_FLAGS) $(TUNING) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/src/%.c.o: src/%.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $(STRICT) $(SOURCE_FLAGS) $(TUNING) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+	$(COMPILE)
+
+$(WIDE_MOVERS): $(BUILD)/obj/src/cpu/movers-%.o: src/cpu/movers.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) -DVECTOR=$* -mavx2 $(if $(filter 64,$*),-mavx512vl -mavx512bw -mavx512dq)
 
 $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 	@mkdir -p $(@D)

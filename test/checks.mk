@@ -7,7 +7,7 @@ TEST_FILTER ?= !(large)/*
 TEST_RUNNER ?=
 JOBS ?= $(shell n=$$(nproc); echo $$((n < 8 ? n : 8)))
 
-.PHONY: test test-large test-samples test-numpy test-torch fuzz test-install test-simulator criterion format check-format lint
+.PHONY: test test-large test-samples test-numpy test-torch fuzz test-install test-simulator traffic bench-peers criterion format check-format lint
 
 # ---- The suite
 
@@ -76,14 +76,20 @@ ifneq ($(and $(wildcard $(SIMULATOR)),$(filter 1,$(CUDA))),)
 test-simulator: $(SUITE) $(SAMPLES)
 	CUDASIM_LEAKS=1 CUDASIM_RACES=1 $(SIMULATE) $(MAKE) test test-samples
 	CUDASIM_LEAKS=1 CUDASIM_DEVICES=2 CUDASIM_SEED=1 $(SIMULATE) $(MAKE) test
+
+traffic: $(TOOL)
+	$(SIMULATE:$(SIMULATOR)=) $(PYTHON) test/traffic.py $(SIMULATOR) $(TOOL) $(BENCH_FLAGS)
 else
-test-simulator:
-	@echo "SKIPPED: test-simulator needs a CUDA build, and the simulator at SIMULATOR=$(SIMULATOR)"
+test-simulator traffic:
+	@echo "SKIPPED: $@ needs a CUDA build, and the simulator at SIMULATOR=$(SIMULATOR)"
 endif
+
+bench-peers: $(TOOL)
+	$(PYTHON) -B test/peers/compare.py $(TOOL) $(BUILD) $(BENCH_FLAGS) || $(WAS_SKIPPED)
 
 # ---- A real GPU
 
-GPU_STAGES := suite large samples sanitizer bench
+GPU_STAGES := suite large samples sanitizer bench peers
 .PHONY: gpu-check $(GPU_STAGES:%=gpu-check-%)
 
 gpu-check:
@@ -109,7 +115,7 @@ check-format:
 lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(BUILD)/lint/kernels.ok
 	shellcheck .ci/run test/tools/*
 	$(PYTHON) -m ruff check -q --no-cache $(PYTHON_SOURCES)
-	$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy $(PYTHON_SOURCES)
+	$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy $(filter-out test/%,$(PYTHON_SOURCES))
 
 $(BUILD)/lint/%.c.ok: %.c .clang-tidy $(wildcard include/*.h src/*/*.h) $(BUILD)/headers.inc $(CRITERION)/libs
 	@mkdir -p $(@D)

@@ -2,33 +2,10 @@
 #include "cpu/cpu.h"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 static int count(const char **why) {
     (void)why;
     return 1;
-}
-
-static void read_model(char *model, size_t capacity) {
-    snprintf(model, capacity, "CPU");
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    if (!file) return;
-    char line[256], name[200];
-    for (int i = 0; i < 16 && fgets(line, sizeof line, file); i++)
-        if (sscanf(line, "model name : %199[^\n]", name) == 1)
-            snprintf(model, capacity, "%s", name);
-    fclose(file);
-}
-
-static nd_status describe(int ordinal, nd_device_info *info) {
-    *info = (nd_device_info){.id = "cpu",
-                             .ordinal = ordinal,
-                             .processors = ndi_cpu_threads(),
-                             .memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
-                             .cache_bytes = ndi_max(0, ndi_max(sysconf(_SC_LEVEL2_CACHE_SIZE),
-                                                               sysconf(_SC_LEVEL3_CACHE_SIZE)))};
-    read_model(info->model, sizeof info->model);
-    return ND_OK;
 }
 
 static nd_status load(int ordinal, const char *path, const ndi_text *image, void **module) {
@@ -51,7 +28,7 @@ static void unload(int ordinal, void *module) {
 
 const ndi_backend ndi_cpu_backend = {
     .count = count,
-    .describe = describe,
+    .describe = ndi_cpu_describe,
     .allocate = ndi_cpu_allocate,
     .release = ndi_cpu_release,
     .trim = ndi_cpu_trim,

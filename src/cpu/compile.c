@@ -42,12 +42,9 @@ static bool find_program(const char *name, char *path, struct stat *info) {
  * be shared by unlike machines. */
 static const char *target_flags(void) {
 #ifdef __x86_64__
-    bool v3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-              __builtin_cpu_supports("bmi2");
-    if (v3 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-        __builtin_cpu_supports("avx512dq"))
-        return "-mavx512vl -mavx512bw -mavx512dq -mfma -mbmi2 -mf16c -mpopcnt";
-    return v3 ? "-mavx2 -mfma -mbmi2 -mf16c -mpopcnt" : "-march=x86-64";
+    const int bytes = ndi_cpu_processor()->vector_bytes;
+    if (bytes == 64) return "-mavx512vl -mavx512bw -mavx512dq -mfma -mbmi2 -mf16c -mpopcnt";
+    return bytes == 32 ? "-mavx2 -mfma -mbmi2 -mf16c -mpopcnt" : "-march=x86-64";
 #else
     return "-fsigned-char";
 #endif

@@ -1,50 +1,14 @@
 /* Copies and fills that go through the destination in order. */
 #include "cpu/cpu.h"
 
-enum { PIECE = 64 * 1024, SHORT_RUN = 64 };
-
-/* With a constant `size`, each memcpy becomes a move or two. */
-static inline __attribute__((always_inline)) void copy_fixed(char *restrict to, int64_t to_stride,
-                                                             const char *restrict from,
-                                                             int64_t from_stride, int64_t count,
-                                                             int64_t size) {
-    if (to_stride == size && from_stride == -size) {
-        for (int64_t i = 0; i < count; i++) memcpy(to + i * size, from - i * size, (size_t)size);
-    } else if (to_stride == size && from_stride == 2 * size) {
-        for (int64_t i = 0; i < count; i++)
-            memcpy(to + i * size, from + i * 2 * size, (size_t)size);
-    } else if (to_stride == size && from_stride == 0) {
-        for (int64_t i = 0; i < count; i++) memcpy(to + i * size, from, (size_t)size);
-    } else {
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < count; i++)
-            memcpy(to + i * to_stride, from + i * from_stride, (size_t)size);
-    }
-}
-
-void ndi_cpu_copy_runs(char *to, int64_t to_stride, const char *from, int64_t from_stride,
-                       int64_t count, int64_t size) {
-    switch (size) {
-    case 1: copy_fixed(to, to_stride, from, from_stride, count, 1); break;
-    case 2: copy_fixed(to, to_stride, from, from_stride, count, 2); break;
-    case 3: copy_fixed(to, to_stride, from, from_stride, count, 3); break;
-    case 4: copy_fixed(to, to_stride, from, from_stride, count, 4); break;
-    case 6: copy_fixed(to, to_stride, from, from_stride, count, 6); break;
-    case 8: copy_fixed(to, to_stride, from, from_stride, count, 8); break;
-    case 12: copy_fixed(to, to_stride, from, from_stride, count, 12); break;
-    case 16: copy_fixed(to, to_stride, from, from_stride, count, 16); break;
-    case 24: copy_fixed(to, to_stride, from, from_stride, count, 24); break;
-    case 32: copy_fixed(to, to_stride, from, from_stride, count, 32); break;
-    default:
-        for (int64_t i = 0; i < count; i++)
-            memcpy(to + i * to_stride, from + i * from_stride, (size_t)size);
-    }
-}
+enum { PIECE = 64 * 1024, SHORT_RUN = 64, STREAMED_RUN = 1024 };
 
 /* One pass over a plan. A fill has a pattern, and its `from` is unused. */
 typedef struct pass {
     ndi_layout to, from;
     const ndi_fill_plan *fill;
+    const ndi_movers *movers;
+    bool streams;
 } pass;
 
 static void fill_bytes(char *to, int64_t bytes, const ndi_fill_plan *plan) {
@@ -59,15 +23,32 @@ static void fill_bytes(char *to, int64_t bytes, const ndi_fill_plan *plan) {
     memcpy(to + whole, pattern, (size_t)bytes - whole);
 }
 
+/* A run starts on a whole word, and the pattern repeats within one, so it suits any line too. */
+static void do_run(const pass *work, char *to, const char *from, int64_t bytes) {
+    const bool streams = work->streams && bytes >= STREAMED_RUN;
+    if (!work->fill) {
+        streams ? work->movers->stream(to, from, bytes) : (void)memcpy(to, from, (size_t)bytes);
+    } else if (streams) {
+        const int64_t head = (int64_t)(-(uintptr_t)to % NDI_LINE), tail = (bytes - head) % NDI_LINE;
+        fill_bytes(to, head, work->fill);
+        work->movers->stream_pattern(to + head, (const char *)work->fill->pattern,
+                                     (bytes - head) / NDI_LINE);
+        fill_bytes(to + bytes - tail, tail, work->fill);
+    } else {
+        fill_bytes(to, bytes, work->fill);
+    }
+}
+
 static void do_row(const pass *work, char *to, const char *from, int64_t count) {
-    int last = work->to.rank - 1;
-    int64_t stride = work->to.stride[last], size = work->to.size;
-    if (!work->fill)
-        ndi_cpu_copy_runs(to, stride, from, work->from.stride[last], count, size);
-    else if (size <= (int64_t)sizeof work->fill->pattern)
-        ndi_cpu_copy_runs(to, stride, (const char *)work->fill->pattern, 0, count, size);
+    const int last = work->to.rank - 1;
+    const int64_t stride = work->to.stride[last], step = work->from.stride[last],
+                  size = work->to.size;
+    if (size >= STREAMED_RUN || (work->fill && size > (int64_t)sizeof work->fill->pattern))
+        for (int64_t i = 0; i < count; i++) do_run(work, to + i * stride, from + i * step, size);
+    else if (work->fill)
+        work->movers->runs(to, stride, (const char *)work->fill->pattern, 0, count, size);
     else
-        for (int64_t i = 0; i < count; i++) fill_bytes(to + i * stride, size, work->fill);
+        work->movers->runs(to, stride, from, step, count, size);
 }
 
 /* Handles the runs from `begin` to `end` in row-major order. */
@@ -95,6 +76,7 @@ static void do_runs(const void *context, int64_t begin, int64_t end) {
             if (!wraps) break;
         }
     }
+    if (work->streams) work->movers->fence();
 }
 
 /* Handles pieces of long runs, so that a few runs still spread over all threads. */
@@ -104,17 +86,18 @@ static void do_pieces(const void *context, int64_t begin, int64_t end) {
     while (begin < end) {
         int64_t first = begin % pieces, count = ndi_min(end - begin, pieces - first);
         int64_t offset = first * PIECE, bytes = ndi_min(count * PIECE, size - offset);
-        char *to = ndi_piece(&work->to, begin / pieces, 1).data + offset;
-        if (work->fill)
-            fill_bytes(to, bytes, work->fill);
-        else
-            memcpy(to, ndi_piece(&work->from, begin / pieces, 1).data + offset, (size_t)bytes);
+        do_run(work, ndi_piece(&work->to, begin / pieces, 1).data + offset,
+               ndi_piece(&work->from, begin / pieces, 1).data + offset, bytes);
         begin += count;
     }
+    if (work->streams) work->movers->fence();
 }
 
-static void run(const pass *work) {
+static void run(pass *work) {
     int64_t runs = ndi_count(&work->to), size = work->to.size;
+    const ndi_processor *processor = ndi_cpu_processor();
+    work->movers = processor->movers;
+    work->streams = ndi_outgrows_cache(runs * size, processor->cache_bytes);
     if (work->to.rank == 0 || size > PIECE)
         ndi_cpu_share(runs * ndi_ceil_div(size, PIECE), runs * size, do_pieces, work);
     else
@@ -123,15 +106,15 @@ static void run(const pass *work) {
 
 nd_status ndi_cpu_copy(ndi_stream stream, const ndi_copy_plan *plan) {
     (void)stream;
-    if (plan->cross_axis >= 0 && plan->to.size < SHORT_RUN)
+    if (plan->cross_axis < 0 || plan->to.size >= SHORT_RUN)
+        run(&(pass){.to = plan->to, .from = plan->from});
+    else if (!ndi_cpu_regroup(plan))
         ndi_cpu_transpose(plan);
-    else
-        run(&(pass){plan->to, plan->from, NULL});
     return ND_OK;
 }
 
 nd_status ndi_cpu_fill(ndi_stream stream, const ndi_fill_plan *plan) {
     (void)stream;
-    run(&(pass){plan->to, plan->to, plan});
+    run(&(pass){.to = plan->to, .from = plan->to, .fill = plan});
     return ND_OK;
 }

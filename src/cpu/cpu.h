@@ -2,7 +2,16 @@
 #ifndef NDI_CPU_H
 #define NDI_CPU_H
 
+#include "cpu/movers.h"
 #include "runtime/backend.h"
+
+typedef struct ndi_processor {
+    int64_t cache_bytes;
+    int vector_bytes; /* 16, 32 with AVX2, or 64 with AVX-512. NDCUDA_VECTOR_BITS lowers it. */
+    const ndi_movers *movers;
+} ndi_processor;
+const ndi_processor *ndi_cpu_processor(void);
+nd_status ndi_cpu_describe(int ordinal, nd_device_info *info);
 
 /* The threads that large work is shared among: 1 in a forked child, where OpenMP would hang. */
 int ndi_cpu_threads(void);
@@ -24,9 +33,8 @@ nd_status ndi_cpu_fill(ndi_stream stream, const ndi_fill_plan *plan);
 /* Copies by blocks, for a plan of short runs whose cross_axis is not -1. */
 void ndi_cpu_transpose(const ndi_copy_plan *plan);
 
-/* Copies `count` runs of `size` bytes, stepping by the given strides. */
-void ndi_cpu_copy_runs(char *to, int64_t to_stride, const char *from, int64_t from_stride,
-                       int64_t count, int64_t size);
+/* Does such a plan and returns true, if one side is made of packed groups of 2 to 4 words. */
+bool ndi_cpu_regroup(const ndi_copy_plan *plan);
 
 nd_status ndi_cpu_sort(ndi_stream stream, ndi_sort *job);
 

@@ -7,6 +7,11 @@
 
 enum { NDI_MAX_GPUS = 64 };
 
+/* Whether the CPU should write so many bytes past its cache, where they would not stay anyway. */
+static inline bool ndi_outgrows_cache(int64_t bytes, int64_t cache_bytes) {
+    return bytes >= ndi_min(ndi_max(cache_bytes / 2, 4 << 20), 64 << 20);
+}
+
 /* A back end's side of a queue. */
 typedef struct ndi_stream {
     int ordinal;

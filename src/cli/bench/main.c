@@ -66,7 +66,8 @@ static request parse_options(int argc, char **argv) {
     cli_check(nd_device_describe(NULL, &own.setting.device));
     if (mebibytes == 0) {
         const double cache = (double)device->cache_bytes / (1 << 20);
-        mebibytes = own.quick ? fmax(64, ceil(1.25 * cache)) : fmax(256, ceil(2.5 * cache));
+        mebibytes =
+            own.quick ? fmin(fmax(64, ceil(1.25 * cache)), 96) : fmax(256, ceil(2.5 * cache));
         if (device->is_gpu)
             mebibytes = floor(fmin(4 * mebibytes, (double)device->memory_bytes / (16 << 20)));
     }

@@ -1,0 +1,118 @@
+"""NumPy and CuPy, which share one spelling. Each function returns the work, ready to be called."""
+
+
+class NumPy:
+    devices = ("cpu",)
+
+    def __init__(self, device, threads):
+        import numpy
+
+        self.xp = numpy
+
+    def put(self, array):
+        return array
+
+    def get(self, array):
+        return array
+
+    def wait(self):
+        pass
+
+    def copy(self, c):
+        source = c.a[c.part].transpose(c.order)
+        return lambda: self.xp.copyto(c.out, source)
+
+    def fill(self, c):
+        return lambda: c.out.fill(1.5)
+
+    def triad(self, c):
+        return lambda: self.xp.add(c.a, self.xp.multiply(c.b, 0.2, out=c.out), out=c.out)
+
+    def stencil_2d(self, c):
+        def work(out=c.out, u=c.a):
+            out[1:-1, 1:-1] = (
+                u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:] - 4 * u[1:-1, 1:-1]
+            )
+
+        return work
+
+    def stencil_3d(self, c):
+        def work(out=c.out, u=c.a):
+            m = slice(1, -1)
+            out[m, m, m] = (
+                u[:-2, m, m]
+                + u[2:, m, m]
+                + u[m, :-2, m]
+                + u[m, 2:, m]
+                + u[m, m, :-2]
+                + u[m, m, 2:]
+                - 6 * u[m, m, m]
+            )
+
+        return work
+
+    def particles(self, c):
+        def work(p=c.out):
+            p[:, :3] += 0.2 * p[:, 3:6]
+
+        return work
+
+    def eval(self, c):
+        b = c.b.T if c.b_is_transposed else c.b
+        return lambda: self.xp.add(self.xp.multiply(c.a, b, out=c.out), 1.5 * c.a, out=c.out)
+
+    def sum(self, c):
+        return lambda: c.a.sum(c.axis)
+
+    def argmax(self, c):
+        return c.a.argmax
+
+    def scan(self, c):
+        return lambda: self.xp.cumsum(c.a, 1, out=c.out)
+
+    def sort(self, c):
+        def work():
+            c.out[...] = c.a
+            c.out.sort()
+
+        return work
+
+    def histogram(self, c):
+        if c.a.itemsize == 1:
+            return lambda: self.xp.bincount(c.a, minlength=256)
+        return lambda: self.xp.histogram(c.a, 256, (0, 1))[0]
+
+    def uniform(self, c):
+        rng = self.xp.random.default_rng(1)
+        return lambda: rng.random(dtype=c.out.dtype, out=c.out)
+
+    def normal(self, c):
+        rng = self.xp.random.default_rng(1)
+        return lambda: rng.standard_normal(dtype=c.out.dtype, out=c.out)
+
+    def ragged(self, c):
+        def work():
+            counts = (4 * c.a).astype(self.xp.int64)
+            self.xp.cumsum(counts)
+            return self.xp.repeat(c.a, counts)
+
+        return work
+
+
+class CuPy(NumPy):
+    devices = ("cuda",)
+    ragged = None  # Its repeat takes the counts from the host.
+
+    def __init__(self, device, threads):
+        import cupy
+
+        self.xp, self.put, self.get = cupy, cupy.asarray, cupy.asnumpy
+        self.wait = cupy.cuda.Device().synchronize
+
+    def triad(self, c):
+        kernel = self.xp.ElementwiseKernel("T a, T b", "T out", "out = a + T(0.2) * b", "triad")
+        return lambda: kernel(c.a, c.b, c.out)
+
+    def eval(self, c):
+        kernel = self.xp.ElementwiseKernel("T a, T b", "T out", "out = a * b + T(1.5) * a", "eval")
+        return lambda: kernel(c.a, c.b.T if c.b_is_transposed else c.b, c.out)

@@ -1,0 +1,155 @@
+"""Usage: compare.py TOOL FOLDER [OPTION of ndcuda bench...]
+
+Runs each case on ndcuda and then on every peer that is installed, and leaves peers.json and
+peers.png in FOLDER. Each peer has a process of its own, and its result is checked against NumPy's.
+"""
+
+import importlib
+import importlib.util
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+PEERS = {  # The package that each needs, and its class.
+    "NumPy": ("numpy", "arrays.NumPy"),
+    "Numba": ("numba", "with_numba.Numba"),
+    "PyTorch": ("torch", "with_torch.Eager"),
+    "PyTorch compiled": ("torch", "with_torch.Compiled"),
+    "Warp": ("warp", "with_warp.Warp"),
+    "Taichi": ("taichi", "with_taichi.Taichi"),
+    "CuPy": ("cupy", "arrays.CuPy"),
+}
+peer = None  # In a worker.
+
+
+def start(path: str, device: str, threads: int) -> bool:
+    global peer
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Several print a greeting.
+    module, name = path.split(".")
+    kind = getattr(importlib.import_module(module), name)
+    peer = kind(device, threads) if device in kind.devices else None
+    return peer is not None
+
+
+def result_of(library, case, work):
+    import numpy as np
+
+    returned = work()
+    is_result = hasattr(returned, "shape") or isinstance(returned, float)
+    return np.ravel(library.get(returned if is_result else case.out))
+
+
+def check(case, got, name: str, extent: list[int]) -> None:
+    import arrays
+    import cases
+    import numpy as np
+
+    if case.kind in ("uniform", "normal"):
+        assert abs(got.std() - (1 if case.kind == "normal" else 12**-0.5)) < 0.01, "wrong spread"
+        return
+    reference, model = cases.make(name, extent), arrays.NumPy("cpu", 1)
+    if case.kind in ("sum", "scan"):
+        reference.a, reference.out = reference.a.astype(float), reference.out.astype(float)
+    wanted = result_of(model, reference, getattr(model, case.kind)(reference))
+    step = 1 + got.size // 100003
+    assert got.size == wanted.size and np.allclose(got[::step], wanted[::step], 1e-2, 1e-4), (
+        "wrong result"
+    )
+
+
+def measure(name: str, extent: list[int]) -> float | None:
+    import cases
+
+    case = cases.make(name, extent)
+    prepare = getattr(peer, case.kind, None)
+    if not prepare:
+        return None
+    case.a, case.b, case.out = peer.put(case.a), peer.put(case.b), peer.put(case.out)
+    work = prepare(case)
+    if not work:
+        return None
+    work = peer.finish(work) if hasattr(peer, "finish") else work
+    check(case, result_of(peer, case, work), name, extent)
+
+    def seconds(calls: int) -> float:
+        began = time.perf_counter()
+        for _ in range(calls):
+            work()
+        peer.wait()
+        return (time.perf_counter() - began) / calls
+
+    once = seconds(1)
+    rounds = max(1, min(15, int(0.5 / once)))
+    return statistics.median(seconds(1 + int(5e-3 / once)) for _ in range(rounds))
+
+
+def run_ndcuda(command: list[str], name: str, scratch: Path) -> dict:
+    subprocess.run(
+        [*command, "--filter", f"^{name}$", "--json", scratch],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
+    return json.loads(scratch.read_text())
+
+
+def start_workers(context: dict) -> dict[str, ProcessPoolExecutor]:
+    device = context["device"].split(":")[0]
+    threads = context["device_processors"] if device == "cpu" else os.cpu_count()
+    os.environ.update(OMP_NUM_THREADS=str(threads), NUMBA_NUM_THREADS=str(threads))
+    workers = {}
+    for title, (package, path) in PEERS.items():
+        worker = ProcessPoolExecutor(1, get_context("spawn"))
+        try:
+            if worker.submit(start, path, device, threads).result():
+                workers[title] = worker
+        except Exception as error:
+            print(f"SKIPPED: {title}, which needs {package}: {error}")
+    return workers
+
+
+def main() -> None:
+    command, folder = [sys.argv[1], "bench", *sys.argv[3:]], Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    names = subprocess.check_output([*command, "--list"], text=True).split()
+    names = [name for name in names if not re.match("latency|file", name)]
+    context = run_ndcuda(command, names[0], folder / "peers.json")["context"]
+    workers = start_workers(context)
+    seconds, gains = {}, []
+    for name in names:
+        (own,) = run_ndcuda(command, name, folder / "peers.json")["benchmarks"]
+        times = {}
+        for title, worker in workers.items():
+            try:
+                times[title] = worker.submit(measure, name, own["extent"]).result()
+            except Exception as error:
+                print(f"SKIPPED: {title} on {name}: {str(error)[:200]}")
+        times = {title: taken for title, taken in times.items() if taken}
+        seconds[name] = {"ndcuda": own["real_time"] / 1e9, **times}
+        if times:
+            best = min(times, key=times.get)
+            gains.append(times[best] / seconds[name]["ndcuda"])
+            print(f"{name:22}{gains[-1]:6.2f} times as fast as {best}", flush=True)
+    if not gains:
+        print("SKIPPED: no peer is installed for this device")
+        sys.exit(77)
+    print(
+        f"against the best peer of each case: geometric mean {statistics.geometric_mean(gains):.2f}, least {min(gains):.2f}"
+    )
+    device = f"{context['device_model']}, {context['device_processors']} processors, arrays of {context['array_bytes'] >> 20} MiB"
+    results = {"device": device, "seconds": seconds}
+    (folder / "peers.json").write_text(json.dumps(results, indent=1))
+    if importlib.util.find_spec("matplotlib"):
+        importlib.import_module("chart").draw(results, folder / "peers.png")
+    else:
+        print("SKIPPED: the chart, which needs matplotlib; chart.py draws it from peers.json")
+
+
+if __name__ == "__main__":
+    main()
