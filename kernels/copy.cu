@@ -71,8 +71,25 @@ __global__ void __launch_bounds__(NDK_COPY_THREADS) nd_copy_direct(const ndk_dir
     }
 }
 
+// Shares rows of `words` among a block's threads. A thread keeps its place in the row, so that
+// `visit(word, row, step)` works out what follows from that once, and then takes every step-th row.
+template <class Word, class F>
+__device__ __forceinline__ void sweep(const ndk_divisor &words, F visit) {
+    // A step is whole sectors, so that no warp straddles one more than it must.
+    const uint32_t whole = max(32 / uint32_t(sizeof(Word)) >> (__ffs(int(words.value)) - 1), 1U);
+    uint32_t step = NDK_COPY_THREADS;
+    ndk_divide(step, words);
+    step = max(step & -whole, whole);
+#pragma unroll 1
+    for (uint32_t n = threadIdx.x; n < step * uint32_t(words.value); n += NDK_COPY_THREADS) {
+        uint32_t row = n;
+        const uint32_t word = ndk_divide(row, words);
+        visit(word, row, step);
+    }
+}
+
 // Any run size, and x and y made of several axes each. The offsets of a tile's columns and rows are
-// worked out once, so that a word costs two look-ups whatever the rank.
+// worked out once, so that a word costs one look-up each way whatever the rank.
 template <class Word, bool Narrow>
 __global__ void __launch_bounds__(NDK_COPY_THREADS) nd_copy_tiles(const ndk_tiled job) {
     using Number = number<Narrow>;
@@ -80,7 +97,7 @@ __global__ void __launch_bounds__(NDK_COPY_THREADS) nd_copy_tiles(const ndk_tile
     __shared__ Word tile[NDK_TILE_BYTES / sizeof(Word)];
     __shared__ offsets<Number> edge[NDK_TILE_EDGES];
     const offsets<Number> *x_edge = edge, *y_edge = edge + job.width;
-    const uint32_t run = uint32_t(job.run.value), words = job.width * job.height * run;
+    const auto run = uint32_t(job.run.value);
 
     for (Number t = blockIdx.x; t < job.tiles; t += gridDim.x) {
         Number plane = t;
@@ -95,32 +112,91 @@ __global__ void __launch_bounds__(NDK_COPY_THREADS) nd_copy_tiles(const ndk_tile
             edge[job.width + y] = locate(job.y, y0 + y);
         __syncthreads();
 
-        for (uint32_t first = threadIdx.x; first < words; first += K * NDK_COPY_THREADS) {
-            Word word[K];
-            int slot[K];
+        sweep<Word>(job.y_words, [&](uint32_t along, uint32_t x, uint32_t step) {
+            uint32_t y = along;
+            const uint32_t part = ndk_divide(y, job.run);
+            if (y >= height) return;
+            const char *from = job.from + (base.from + y_edge[y].from) + part * sizeof(Word);
+#pragma unroll 1
+            for (; x + (K - 1) * step < width; x += K * step) {
+                Word word[K];
 #pragma unroll
-            for (int k = 0; k < K; k++) {
-                uint32_t x = first + k * NDK_COPY_THREADS, along = ndk_divide(x, job.y_words),
-                         y = along;
-                const uint32_t part = ndk_divide(y, job.run);
-                slot[k] = x < width && y < height ? int(x * job.pitch + along) : -1;
-                if (slot[k] >= 0)
-                    word[k] = load<Word>(job.from + (base.from + x_edge[x].from + y_edge[y].from) +
-                                         part * sizeof(Word));
+                for (int k = 0; k < K; k++) word[k] = load<Word>(from + x_edge[x + k * step].from);
+#pragma unroll
+                for (int k = 0; k < K; k++) tile[(x + k * step) * job.pitch + along] = word[k];
             }
-#pragma unroll
-            for (int k = 0; k < K; k++)
-                if (slot[k] >= 0) tile[slot[k]] = word[k];
-        }
+#pragma unroll 1
+            for (; x < width; x += step)
+                tile[x * job.pitch + along] = load<Word>(from + x_edge[x].from);
+        });
         __syncthreads();
 
-        for (uint32_t n = threadIdx.x; n < words; n += NDK_COPY_THREADS) {
-            uint32_t y = n, x = ndk_divide(y, job.x_words);
+        sweep<Word>(job.x_words, [&](uint32_t x, uint32_t y, uint32_t step) {
             const uint32_t part = ndk_divide(x, job.run);
-            if (x < width && y < height)
-                store(job.to + (base.to + x_edge[x].to + y_edge[y].to) + part * sizeof(Word),
-                      tile[x * job.pitch + y * run + part]);
-        }
+            if (x >= width) return;
+            char *to = job.to + (base.to + x_edge[x].to) + part * sizeof(Word);
+            const Word *row = tile + x * job.pitch + part;
+#pragma unroll 1
+            for (; y < height; y += step) store(to + y_edge[y].to, row[y * run]);
+        });
+        __syncthreads();
+    }
+}
+
+// Transposes `Rows` by `Columns` words that lie in a thread's registers.
+template <class Word, int Rows, int Columns>
+__device__ __forceinline__ void regroup(uint4 *vectors) {
+    Word before[Rows * Columns], after[Rows * Columns];
+    memcpy(before, vectors, sizeof before);
+#pragma unroll
+    for (int k = 0; k < Rows * Columns; k++) after[k] = before[k % Rows * Columns + k / Rows];
+    memcpy(vectors, after, sizeof after);
+}
+
+// Between N planes and packed groups of N words, such as the channels of pixels. A thread takes 16
+// bytes of each plane and sorts them in registers; the groups pass through shared memory, so that
+// they too move in order.
+template <class Word, int N, bool Packs>
+__global__ void __launch_bounds__(NDK_COPY_THREADS) nd_copy_groups(const ndk_tiled job) {
+    constexpr uint32_t V = sizeof(uint4) / sizeof(Word), pitch = N | 1;
+    __shared__ uint4 tile[pitch * NDK_COPY_THREADS];
+    const int64_t plane_step = Packs ? job.x.axis[0].from : job.y.axis[0].to;
+
+    for (uint64_t t = blockIdx.x; t < job.tiles; t += gridDim.x) {
+        uint64_t plane = t;
+        const uint64_t first = ndk_divide(plane, Packs ? job.down : job.across) * NDK_COPY_THREADS;
+        const auto count = uint32_t(
+            min(uint64_t(NDK_COPY_THREADS), (Packs ? job.y_count : job.x_count) / V - first));
+        const offsets<uint64_t> base = locate(job.planes, plane);
+        const char *from =
+            job.from + base.from + (first * (Packs ? 1 : N) + threadIdx.x) * sizeof(uint4);
+        char *to = job.to + base.to + (first * (Packs ? N : 1) + threadIdx.x) * sizeof(uint4);
+        // Vector k of this thread, on the side of the planes or that of the groups.
+        auto exists = [&](uint32_t k, bool in_planes) {
+            return in_planes ? threadIdx.x < count : k * NDK_COPY_THREADS + threadIdx.x < N * count;
+        };
+        auto offset = [&](uint32_t k, bool in_planes) {
+            return k * (in_planes ? plane_step : NDK_COPY_THREADS * int64_t(sizeof(uint4)));
+        };
+        auto slot = [&](uint32_t k, bool in_planes) -> uint4 & {
+            const uint32_t n = k * NDK_COPY_THREADS + threadIdx.x;
+            return tile[in_planes ? threadIdx.x * pitch + k : n / N * pitch + n % N];
+        };
+
+        uint4 vectors[N] = {};
+#pragma unroll
+        for (uint32_t k = 0; k < N; k++)
+            if (exists(k, Packs)) vectors[k] = load<uint4>(from + offset(k, Packs));
+        if (Packs) regroup<Word, N, V>(vectors);
+#pragma unroll
+        for (uint32_t k = 0; k < N; k++) slot(k, Packs) = vectors[k];
+        __syncthreads();
+#pragma unroll
+        for (uint32_t k = 0; k < N; k++) vectors[k] = slot(k, !Packs);
+        if (!Packs) regroup<Word, V, N>(vectors);
+#pragma unroll
+        for (uint32_t k = 0; k < N; k++)
+            if (exists(k, !Packs)) store(to + offset(k, !Packs), vectors[k]);
         __syncthreads();
     }
 }
@@ -218,4 +294,15 @@ const void *ndk_square_kernel(int word, bool vectors) {
         using Word = decltype(sample);
         return either(vectors, nd_copy_squares<Word, 16 / sizeof(Word)>, nd_copy_squares<Word, 1>);
     });
+}
+
+const void *ndk_group_kernel(int word, int n, bool packs) {
+    auto pick = [=](auto sample) {
+        using Word = decltype(sample);
+        return n == 2 ? either(packs, nd_copy_groups<Word, 2, true>, nd_copy_groups<Word, 2, false>)
+               : n == 3
+                   ? either(packs, nd_copy_groups<Word, 3, true>, nd_copy_groups<Word, 3, false>)
+                   : either(packs, nd_copy_groups<Word, 4, true>, nd_copy_groups<Word, 4, false>);
+    };
+    return word == 1 ? pick(uint8_t{}) : word == 2 ? pick(uint16_t{}) : pick(uint32_t{});
 }

@@ -56,6 +56,11 @@ const void *ndk_tile_kernel(int word, bool narrow);
  * starts on, and is a multiple of, 16 bytes. */
 const void *ndk_square_kernel(int word, bool vectors);
 
+/* For packed words of up to 4 bytes, where x (if it `packs`) or y is `n`, from 2 to 4, and the
+ * other is one axis. A tile takes 16 bytes of each plane for each thread, and all are aligned to
+ * that. */
+const void *ndk_group_kernel(int word, int n, bool packs);
+
 #ifdef __cplusplus
 }
 #endif

@@ -10,9 +10,8 @@ namespace {
 template <int Distribution, class T>
 __global__ void __launch_bounds__(NDK_RANDOM_THREADS) nd_random(T *to, const ndk_random job) {
     constexpr int size = nd::ops::group_size<T>;
-    struct alignas(size * sizeof(T)) group {
-        nd::vec<T, size> values;
-    };
+    using group = nd::detail::choose<sizeof(T) == 1, uint32_t,
+                                     nd::detail::choose<sizeof(T) == 2, uint2, uint4>>;
     for (int64_t g = int64_t(blockIdx.x) * NDK_RANDOM_THREADS + threadIdx.x; g < job.groups;
          g += int64_t(gridDim.x) * NDK_RANDOM_THREADS) {
         // As curand_init and curand4 would, without the block that those compute ahead.
@@ -27,15 +26,16 @@ __global__ void __launch_bounds__(NDK_RANDOM_THREADS) nd_random(T *to, const ndk
                 : job.offset % 4 == 2 ? uint4{a.z, a.w, b.x, b.y}
                                       : uint4{a.w, b.x, b.y, b.z};
         }
-        const group drawn{nd::ops::draw<Distribution, T>(job, {a.x, a.y, a.z, a.w})};
+        const auto drawn = nd::ops::draw<Distribution, T>(job, {a.x, a.y, a.z, a.w});
         const int64_t first = g * size - job.skipped;
         if (first >= 0 && first + size <= job.count &&
             reinterpret_cast<uintptr_t>(to + first) % sizeof(group) == 0) {
-            *reinterpret_cast<group *>(to + first) = drawn;
+            // A plain store would be split, to share code with the other branch.
+            __stwb(reinterpret_cast<group *>(to + first), nd::detail::bits_as<group>(drawn));
         } else {
 #pragma unroll
             for (int k = 0; k < size; k++)
-                if (first + k >= 0 && first + k < job.count) to[first + k] = drawn.values[k];
+                if (first + k >= 0 && first + k < job.count) to[first + k] = drawn[k];
         }
     }
 }

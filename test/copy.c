@@ -70,6 +70,18 @@ Test(copy, transposes_of_every_element_size) {
                        nd_transpose(noise(types[t], ND_EXTENT(shapes[s][0], shapes[s][1]))));
 }
 
+Test(copy, between_channels_first_and_last) {
+    const nd_type *types[] = {nd_u8, nd_u16, nd_f32, nd_f64};
+    for (int t = 0; t < 4; t++)
+        for (int64_t n = 2; n <= 5; n++)
+            for (int64_t pixels = 4400; pixels <= 4401; pixels++) {
+                check_copy(field(types[t], ND_EXTENT(2, n, pixels)),
+                           nd_permute(noise(types[t], ND_EXTENT(2, pixels, n)), ND_INDEX(0, 2, 1)));
+                check_copy(field(types[t], ND_EXTENT(2, pixels, n)),
+                           nd_permute(noise(types[t], ND_EXTENT(2, n, pixels)), ND_INDEX(0, 2, 1)));
+            }
+}
+
 Test(copy, a_transpose_onto_itself) {
     nd_array a = counting(ND_EXTENT(200, 200));
     check_copy(a, nd_transpose(a));

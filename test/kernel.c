@@ -80,7 +80,8 @@ Test(kernel, wrong_arguments_are_compile_errors_that_name_them) {
     FAILS(nd_for_each(scale, a.extent, nd_const(a), 2), ND_ERR_COMPILE, "view<const f32, 2>");
     FAILS(nd_for_each(scale, ND_EXTENT(1), a, 2), ND_ERR_COMPILE, "k(index<1>,");
     FAILS(nd_for_each(scale, a.extent, a, 2.5), ND_ERR_COMPILE, "argument 2 is floating");
-    FAILS(nd_for_each(kernel_of("void other() {}"), a.extent), ND_ERR_COMPILE, "k(index<2>)");
+    FAILS(nd_for_each(kernel_of("void other() {}"), a.extent), ND_ERR_COMPILE,
+          "has no function named k");
     FAILS(nd_for_each(scale, ND_EXTENT(-1, 1), a, 2), ND_ERR_EXTENT, "(-1, 1)");
     FAILS(nd_for_each(scale, a.extent, a, ND_VALUE(nd_i32, NULL)), ND_ERR_ARGUMENT, "argument 2");
     FAILS(nd_for_each((nd_kernel){0}, a.extent), ND_ERR_ARGUMENT, "zeroed");

@@ -121,6 +121,24 @@ Test(reduce, every_strategy) {
     check_reduction(ND_SUM, field(nd_f32, ND_EXTENT(40, 900, 3)), 2, false);
 }
 
+Test(reduce, short_packed_rows_and_few_packed_columns) {
+    const int lengths[] = {2, 5, 8, 15};
+    for (int i = 0; i < 4; i++)
+        for (unsigned folded = 1; folded < 3; folded++)
+            check_reduction(i == 2 ? ND_MAX : ND_SUM,
+                            field(i % 2 ? nd_f32 : nd_f64, ND_EXTENT(33003, lengths[i])), folded,
+                            i == 1);
+}
+
+Test(reduce, the_first_of_equal_extremes_wins_in_either_direction) {
+    nd_array a = field(nd_f32, ND_EXTENT(9000));
+    OK(nd_fill(nd_slice(a, 0, 1000, 8, 1001), 1));
+    int64_t forwards = 0, backwards = 0;
+    OK(nd_read_reduce(a, ND_ARGMAX, nd_i64, &forwards));
+    OK(nd_read_reduce(nd_flip(a, 0), ND_ARGMAX, nd_i64, &backwards));
+    cr_assert(forwards == 1000 && backwards == 8999 - 8007);
+}
+
 Test(reduce, scans_of_every_op_on_random_layouts) {
     const nd_op ops[] = {ND_SUM, ND_PRODUCT, ND_MIN, ND_MAX, ND_ANY, ND_ALL};
     for (int round = 0; round < 24; round++) {

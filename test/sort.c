@@ -51,6 +51,27 @@ Test(sort, takes_rows_of_any_length_and_layout) {
     OK(nd_sort(field(nd_f32, ND_SCALAR)));
 }
 
+Test(sort, sorts_packed_keys_of_any_distribution) {
+    const nd_type *types[] = {nd_f32, nd_f64, nd_i32, nd_u32, nd_i64};
+    const char *shapes[] = {"a", "a % 7", "b % 3 ? a % 1000 : b % 2 ? 0.0 : -0.0",
+                            "b % 9999 ? 5 : a"};
+    const nd_extent extents[] = {ND_EXTENT(on_gpu() ? 3000 : 270001), ND_EXTENT(9, 1100),
+                                 ND_EXTENT(30, 50), ND_EXTENT(3, 200)};
+    for (int t = 0; t < 5; t++) {
+        for (int s = 0; s < 5; s++) {
+            nd_array keys = noise(types[t], extents[(s + t) % 5 < 2 ? 0 : (s + t) % 5 - 1]);
+            nd_array a = noise(nd_i32, keys.extent), b = noise(nd_i32, keys.extent),
+                     wide = field(nd_f64, keys.extent);
+            if (s < 4) OK(nd_eval(wide, shapes[s], a, b));
+            if (s < 4) OK(nd_eval(keys, "a", wide));
+            if (types[t] == nd_i64 && s == 4)
+                OK(nd_eval(keys, "a >> 12", keys)); /* Exact as doubles. */
+            check_sort(keep(nd_clone(keys)), true);
+            check_sort(keys, false);
+        }
+    }
+}
+
 Test(sort, puts_nan_last_and_keeps_both_zeros_in_order) {
     nd_array keys = array_of(nd_f32, ND_EXTENT(6), (float[]){-NAN, 0, INFINITY, -0.0f, NAN, -1});
     OK(nd_sort(keys));

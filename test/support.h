@@ -66,6 +66,15 @@ typedef struct ending {
 ending run_program(const char *const *command);
 
 const char *tool_path(void);
+#define TOOL(...) RUN(tool_path(), __VA_ARGS__)
+
+/* The run ends with `code`, and says `words`: on stdout if that is 0, and otherwise on stderr. */
+#define ENDS(run, wanted, words)                                                                   \
+    do {                                                                                           \
+        ending got = (run);                                                                        \
+        cr_assert(got.code == (wanted) && strstr((wanted) ? got.errors : got.out, words),          \
+                  "%d: %s%s", got.code, got.out, got.errors);                                      \
+    } while (0)
 
 /* A whole file, terminated. `size` may be NULL. */
 char *read_whole(const char *path, size_t *size);

@@ -9,16 +9,7 @@ static void write_inputs(void) {
 
 TestSuite(tool, .init = write_inputs, .fini = clean_up, .timeout = 300);
 
-#define TOOL(...) RUN(tool_path(), __VA_ARGS__)
 #define SCALE(...) TOOL("run", "scale.cu", "scale", __VA_ARGS__)
-
-/* The run ends with `code`, and says `words`: on stdout if that is 0, and otherwise on stderr. */
-#define ENDS(run, wanted, words)                                                                   \
-    do {                                                                                           \
-        ending got = (run);                                                                        \
-        cr_assert(got.code == (wanted) && strstr((wanted) ? got.errors : got.out, words),          \
-                  "%d: %s%s", got.code, got.out, got.errors);                                      \
-    } while (0)
 
 Test(tool, run_saves_prints_and_compares) {
     ENDS(SCALE("out=zeros:f32:2x3", "in=in.npy", "-0.5", "--save", "out=out.npy", "--check"), 0,

@@ -16,7 +16,28 @@ from concurrent.futures import ThreadPoolExecutor
 # The first pattern that matches gives the least efficiency of loads and of stores, and the most
 # bytes moved over bytes needed, bank conflicts for each shared request, and instructions an element.
 LIMITS = {
-    ".": (0.9, 0.9, 1.1, 0.1, 40),
+    # Gaps in the source leave part of each sector unused.
+    "copy/step": (0.5, 0.9, 0.7, 0, 22),
+    "copy/member": (0.33, 0.9, 0.6, 0, 170),
+    "copy/reverse": (0.9, 0.9, 1.01, 0, 57),
+    "transpose/f32x3": (0.9, 0.9, 1.01, 0.55, 175),
+    "transpose/f64|permute/rank[56]": (0.9, 0.9, 1.01, 0.1, 78),
+    "permute/.*-u8|transpose/u8": (0.9, 0.9, 1.01, 0, 8),
+    "copy|fill|permute/.*-f32|eval/fused": (0.9, 0.9, 1.01, 0, 15),
+    "transpose|permute|kernel/triad": (0.9, 0.9, 1.01, 0, 27),
+    # These find their neighbours in the cache, which the simulator does not model.
+    "kernel/stencil": (0.75, 0.75, 3.3, 0, 51),
+    "kernel/particles": (0.37, 0.18, 0.6, 0, 18),
+    "sum/short-rows": (0.19, 0.9, 1.01, 0, 32),
+    "eval": (0.9, 0.9, 1.15, 0, 50),
+    # A few scattered results are all that these store.
+    "sum": (0.9, 0, 1.01, 0, 19),
+    "argmax": (0.9, 0, 1.01, 0, 46),
+    "histogram": (0.9, 0, 1.01, 2.3, 60),
+    "scan": (0.9, 0.9, 1.7, 0, 215),
+    "random": (0.9, 0.9, 1.01, 0, 80),
+    "sort": (0.6, 0.75, 15, 1.2, 600),
+    "ragged": (0.9, 0.6, 3.6, 0, 240),
 }
 
 

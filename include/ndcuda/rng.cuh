@@ -38,11 +38,38 @@ template <class T, class Word> ND_FN T unit_interval(Word word) {
         return sizeof(Word) == 4 ? double(word) * 0x1p-32 : double(int64_t(word >> 11)) * 0x1p-53;
 }
 
+// The next two are series in plain arithmetic, which the CPU makes vectors of, and which give the
+// same bits on every device.
+
+// For a normal float. With x = 2^e m and m near 1, log m is 2 atanh((m - 1) / (m + 1)).
+ND_FN float plain_log(float x) {
+    const int e = (bits_as<int32_t>(x) - bits_as<int32_t>(float(M_SQRT1_2))) >> 23;
+    const auto m = bits_as<float>(bits_as<int32_t>(x) - e * (1 << 23));
+    const float s = (m - 1) / (m + 1), q = s * s;
+    return float(e) * float(M_LN2) +
+           s * (2 + q * (2.f / 3 + q * (2.f / 5 + q * (2.f / 7 + q * (2.f / 9)))));
+}
+
+// The cosine and sine of `turn` / 2^32 of a circle, from those within an eighth of it.
+ND_FN vec<float, 2> plain_circle(uint32_t turn) {
+    const uint32_t quarter = (turn + (1U << 29)) >> 30;
+    const float x = float(int32_t(turn - (quarter << 30))) * float(M_PI * 0x1p-31), q = x * x;
+    const float c = 1 + q * (-1.f / 2 + q * (1.f / 24 + q * (-1.f / 720 + q * (1.f / 40320))));
+    const float s =
+        x + x * q * (-1.f / 6 + q * (1.f / 120 + q * (-1.f / 5040 + q * (1.f / 362880))));
+    const float sign = quarter & 2 ? -1 : 1;
+    return {sign * (quarter & 1 ? -s : c), sign * (quarter & 1 ? c : s)};
+}
+
 // Two standard normal values from two words, by the Box-Muller transform.
 template <class T, class Word> ND_FN vec<T, 2> normal_pair(Word a, Word b) {
-    T radius = sqrt(-2 * log((T(a) + T(0.5)) * T(sizeof(Word) == 4 ? 0x1p-32 : 0x1p-64)));
-    T angle = T(M_PI) * (2 * unit_interval<T>(b) - 1);
-    return {radius * cos(angle), radius * sin(angle)};
+    const T unit = (T(a) + T(0.5)) * T(sizeof(Word) == 4 ? 0x1p-32 : 0x1p-64);
+    if constexpr (sizeof(T) == 4) {
+        return sqrt(-2 * plain_log(unit)) * plain_circle(b);
+    } else {
+        const T angle = M_PI * (2 * unit_interval<T>(b) - 1);
+        return sqrt(-2 * log(unit)) * vec<T, 2>{cos(angle), sin(angle)};
+    }
 }
 
 } // namespace detail

@@ -15,13 +15,16 @@
 
 namespace nd::ops {
 
-// What the device's loops work on. An absent group of axes is counted as one axis of size 1.
-template <int Op, int Kind, int Kept, bool Narrow, class To, int N, class Source> struct fold_job {
-    static constexpr int kind = Kind, kept_rank = Kept > 0 ? Kept : 1,
+// What the device's loops work on. An absent group of axes is counted as one axis of size 1. On the
+// CPU, `Row` is the length of short packed rows, -1 for a few packed columns, and otherwise 0.
+template <int Op, int Kind, int Kept, bool Narrow, int Row, class To, int N, class Source>
+struct fold_job {
+    static constexpr int op = Op, kind = Kind, row = Row, kept_rank = Kept > 0 ? Kept : 1,
                          folded_rank = N > Kept ? N - Kept : 1;
     using kept_index = index<kept_rank>;
     using folded_index = index<folded_rank>;
-    using R = reducer<Op, decltype(some<Source>()(index<N>{})), To>;
+    using value = decltype(promote(some<Source>()(index<N>{})));
+    using R = reducer<Op, value, To>;
     using state = typename R::state;
 
     const ndk_fold &plan;
@@ -41,12 +44,16 @@ template <int Op, int Kind, int Kept, bool Narrow, class To, int N, class Source
         return index_at<folded_rank, Narrow>(position, plan.folded);
     }
 
-    ND_FN state load(const kept_index &o, const folded_index &r) const {
-        return R::lift(
-            promote(source(join(o, r))),
-            plan.origin + sum(generate<folded_rank>([&](int k) { return r[k] * plan.weight[k]; })));
+    ND_FN int64_t position_of(const folded_index &r) const {
+        return plan.origin +
+               sum(generate<folded_rank>([&](int k) { return r[k] * plan.weight[k]; }));
     }
-
+    ND_FN value read(const kept_index &o, const folded_index &r) const {
+        return promote(source(join(o, r)));
+    }
+    ND_FN state load(const kept_index &o, const folded_index &r) const {
+        return R::lift(read(o, r), position_of(r));
+    }
     ND_FN void store(const kept_index &o, const folded_index &r, const state &s) const {
         to[join(o, r)] = R::finish(s);
     }
@@ -64,14 +71,15 @@ template <int Op, int Kind, int Kept, bool Narrow, class To, int N, class Source
     }
 };
 
-template <class F, int Op, int Kind, int Kept, int Narrow, class To, int N>
+template <class F, int Op, int Kind, int Kept, int Narrow, int Row, class To, int N>
 ND_FN void fold(F formula, index<1> block, constant<Op>, constant<Kind>, constant<Kept>,
-                constant<Narrow>, const ndk_fold &plan, view<To, N> to,
+                constant<Narrow>, constant<Row>, const ndk_fold &plan, view<To, N> to,
                 view<complex<double>, 1> states, auto... operands) {
     auto source = [=](const index<N> &i) { return formula(fetch(operands, i)...); };
-    fold_block(
-        fold_job<Op, Kind, Kept, Narrow, To, N, decltype(source)>{plan, to, states.data(), source},
-        block[0]);
+    fold_block(fold_job<Op, Kind, Kept, Narrow, Row, To, N, decltype(source)>{plan, to,
+                                                                              states.data(),
+                                                                              source},
+               block[0]);
 }
 
 } // namespace nd::ops

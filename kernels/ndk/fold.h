@@ -10,7 +10,11 @@
 
 enum ndk_fold_pass { NDK_WHOLE, NDK_TO_STATES, NDK_FROM_STATES };
 enum ndk_fold_kind { NDK_REDUCE, NDK_INCLUSIVE, NDK_EXCLUSIVE };
-enum { NDK_STATE_BYTES = 16, NDK_COLUMNS = 2048 };
+enum {
+    NDK_STATE_BYTES = 16,
+    NDK_COLUMNS = 4096,
+    NDK_SHORT_RUN = 16 /* Below this, a CPU loop is mostly overhead. */
+};
 
 typedef struct ndk_fold {
     int pass;

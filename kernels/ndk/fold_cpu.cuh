@@ -6,6 +6,7 @@
 #include "ndk/count.cuh"
 #include "ndk/fold.h"
 #include "ndk/reducer.cuh"
+#include "ndk/simd.cuh"
 
 namespace nd::ops {
 
@@ -31,6 +32,58 @@ template <class R, class F> ND_FN auto combine_run(int64_t length, F load) {
     return total;
 }
 
+// Takes in a run of values for argmin or argmax. Comparing values alone is much faster, so each
+// block finds its best value, and looks for that only if it may beat `total`.
+template <class Job>
+ND_FN void take_best(const Job &job, const typename Job::kept_index &o,
+                     const typename Job::folded_index &r, int64_t length,
+                     typename Job::state &total) {
+    using Value = typename Job::value;
+    using Best = reducer<Job::op == argmin_op ? min_op : max_op, Value, Value>;
+    constexpr int block = 2048;
+    const int order = job.plan.weight[Job::folded_rank - 1] < 0 ? -1 : 1;
+    for (int64_t at = 0; at < length; at += block) {
+        auto read = [&](int64_t x) { return job.read(o, stepped(r, at + x)); };
+        const int64_t count = min(block, length - at);
+        const Value best = combine_run<Best>(count, read);
+        if (Job::R::combine(total, Job::R::lift(best, -1)).position >= 0) continue;
+        const int first = combine_run<reducer<min_op, int, int>>(count, [&](int64_t x) {
+            return (read(x) == best) | is_nan(read(x)) ? order * int(x) : block;
+        });
+        total = Job::R::combine(total, job.load(o, stepped(r, at + int64_t(order * first))));
+    }
+}
+
+// Sums a vector of values at a time, which shortens the chain of additions. Returns how many.
+template <class Job>
+ND_FN int64_t scan_vectors(const Job &job, const typename Job::kept_index &o,
+                           const typename Job::folded_index &r, int64_t length,
+                           typename Job::state &total) {
+    using State = decltype(wrapping(total));
+    constexpr int n = 8, batch = 64;
+    const simd<State, n> none = {};
+    simd<State, n> carry = none + State(total), sums[batch / n];
+    auto *each = reinterpret_cast<State *>(sums);
+    int64_t at = 0;
+    for (; at + batch <= length; at += batch) {
+#pragma GCC unroll 1
+        for (int k = 0; k < batch; k++) each[k] = job.load(o, stepped(r, at + k));
+        for (auto &sum : sums) {
+            auto own = sum + shuffle(none, sum, [](int k) { return n + k - 1; });
+            own += shuffle(none, own, [](int k) { return n + k - 2; });
+            own += shuffle(none, own, [](int k) { return n + k - 4; });
+            sum = carry + (Job::kind == NDK_EXCLUSIVE
+                               ? shuffle(none, own, [](int k) { return n + k - 1; })
+                               : own);
+            carry += shuffle(own, own, [](int) { return n - 1; });
+        }
+#pragma GCC unroll 1
+        for (int k = 0; k < batch; k++) job.store(o, stepped(r, at + k), each[k]);
+    }
+    total = carry[0];
+    return at;
+}
+
 // Takes in one value, and stores the running result.
 template <class Job>
 ND_FN void scan_step(const Job &job, const typename Job::kept_index &o,
@@ -53,12 +106,21 @@ ND_FN void fold_along(const Job &job, int64_t part, int64_t output, int64_t begi
                       bool scanning) {
     const auto o = job.output_at(output);
     auto total = combine_saved(job, scanning ? part : 0, output);
+    constexpr bool finds_best =
+        (Job::op == argmin_op || Job::op == argmax_op) && scalar<typename Job::value>;
+    constexpr bool adds_vectors = Job::kind != NDK_REDUCE && Job::op == sum_op &&
+                                  real_number<typename Job::state> && vector_bytes == 64;
     for_runs<Job::folded_rank>(begin, end, job.plan.folded, [&](const auto &r, int64_t length) {
+        int64_t x = 0;
+        if constexpr (adds_vectors)
+            if (scanning) x = scan_vectors(job, o, r, length, total);
         if (scanning)
-            for (int64_t x = 0; x < length; x++) scan_step(job, o, stepped(r, x), total);
+            for (; x < length; x++) scan_step(job, o, stepped(r, x), total);
+        else if constexpr (finds_best)
+            take_best(job, o, r, length, total);
         else
-            total = Job::R::combine(total, combine_run<typename Job::R>(length, [&](int64_t x) {
-                                        return job.load(o, stepped(r, x));
+            total = Job::R::combine(total, combine_run<typename Job::R>(length, [&](int64_t k) {
+                                        return job.load(o, stepped(r, k));
                                     }));
     });
     if (!scanning) job.deliver(part, output, o, total);
@@ -94,6 +156,50 @@ ND_FN void fold_across(const Job &job, int64_t part, int64_t output,
         job.deliver(part, output + x, stepped(o, x), totals[x]);
 }
 
+// The next two index packed rows as one long row, whose stride the compiler knows.
+
+template <class Job> ND_FN void fold_short_rows(const Job &job, int64_t output, int64_t last) {
+    using R = typename Job::R;
+    using Value = typename Job::value;
+    auto finish = [&](int64_t at, auto value) {
+        auto total = R::lift(value(0), 0);
+        ND_UNROLL
+        for (int k = 1; k < Job::row; k++) total = R::combine(total, R::lift(value(k), 0));
+        job.store(at, 0, total);
+    };
+    if constexpr (real_number<Value> && sizeof(Value) >= 4 && vector_bytes == 64) {
+        for (constexpr int n = vector_bytes / sizeof(Value); output + n <= last; output += n) {
+            simd<Value> rows[Job::row], columns[Job::row];
+#pragma omp simd
+            for (int k = 0; k < n * Job::row; k++)
+                reinterpret_cast<Value *>(rows)[k] = job.read(0, output * Job::row + k);
+            split_columns<Job::row>(columns, rows);
+#pragma omp simd
+            for (int y = 0; y < n; y++)
+                finish(output + y,
+                       [&](int k) { return reinterpret_cast<Value *>(columns + k)[y]; });
+        }
+    }
+    for (; output < last; output++)
+        finish(output, [&](int k) { return job.read(0, output * Job::row + k); });
+}
+
+// Several rows of a few columns are taken as one wide row.
+template <class Job>
+ND_FN void fold_few_columns(const Job &job, int64_t part, int64_t begin, int64_t end) {
+    using R = typename Job::R;
+    constexpr int64_t rows = sizeof(typename Job::state) <= NDK_STATE_BYTES ? 32 : 1;
+    const int64_t columns = job.plan.outputs, width = rows * columns;
+    typename Job::state totals[rows * NDK_SHORT_RUN];
+    for (int64_t x = 0; x < width; x++) totals[x] = R::identity();
+    for (int64_t at = begin * columns; at < end * columns; at += width)
+        for (int64_t x = 0, count = min(width, end * columns - at); x < count; x++)
+            totals[x] = R::combine(totals[x], job.load(at + x, 0));
+    for (int64_t x = width - 1; x >= columns; x--)
+        totals[x - columns] = R::combine(totals[x - columns], totals[x]);
+    for (int64_t x = 0; x < columns; x++) job.deliver(part, x, x, totals[x]);
+}
+
 template <class Job> ND_FN void fold_block(const Job &job, int64_t block) {
     const ndk_fold &plan = job.plan;
     auto unit = uint64_t(block);
@@ -102,9 +208,13 @@ template <class Job> ND_FN void fold_block(const Job &job, int64_t block) {
     const int64_t begin = part * plan.chunk, end = min(begin + plan.chunk, plan.length);
     const bool scanning = Job::kind != NDK_REDUCE && plan.pass != NDK_TO_STATES;
 
-    if (Job::kind == NDK_REDUCE && plan.pass == NDK_FROM_STATES) {
+    if constexpr (Job::row > 0) {
+        fold_short_rows(job, output, last);
+    } else if (Job::kind == NDK_REDUCE && plan.pass == NDK_FROM_STATES) {
         for (; output < last; output++)
             job.store(job.output_at(output), {}, combine_saved(job, plan.parts, output));
+    } else if constexpr (Job::row < 0) {
+        fold_few_columns(job, part, begin, end);
     } else if (plan.across) {
         constexpr int64_t most = sizeof(typename Job::state) <= NDK_STATE_BYTES ? NDK_COLUMNS : 16;
         typename Job::state totals[most];

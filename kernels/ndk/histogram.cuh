@@ -7,18 +7,43 @@
 
 namespace nd::ops {
 
-// The bin, or -1. As in NumPy, the edges are rounded to the type of floating data, and they decide;
-// the product only finds where to look.
-template <class T> ND_FN int bin_of(T value, const ndk_bins &bins) {
+// As in NumPy, the edges are rounded to the type of floating data, and they decide; a product only
+// finds where to look.
+template <class T> struct binning {
     using Edge = choose<floating<T>, T, double>;
-    const auto x = +Edge(value);
-    auto edge = [&](int k) { return +Edge(bins.low + k * bins.step); };
-    if (!(x >= +Edge(bins.low) && x <= +Edge(bins.high) && isfinite(x))) return -1;
-    int k = int(clamp((x - bins.low) * bins.scale, 0, bins.count - 1));
-    while (k > 0 && x < edge(k)) k--;
-    while (k < bins.count - 1 && x >= edge(k + 1)) k++;
-    return k;
-}
+    using Number = decltype(+Edge());
+    ndk_bins bins;
+
+    ND_FN Number edge(int k) const { return +Edge(bins.low + k * bins.step); }
+    ND_FN bool covers(Number x) const {
+        return (x >= +Edge(bins.low)) & (x <= +Edge(bins.high)) & (fabs(x) < INFINITY);
+    }
+    ND_FN int guess(Number x) const {
+        const double place = (x - bins.low) * bins.scale, last = bins.count - 1;
+        return int(place > 0 ? (place < last ? place : last) : 0);
+    }
+    // -1 or 1 if the value belongs below or above bin k.
+    ND_FN int miss(Number x, int k) const {
+        return ((k < bins.count - 1) & (x >= edge(k + 1))) - ((k > 0) & (x < edge(k)));
+    }
+
+    // The bin, or -1.
+    ND_FN int operator()(T value) const {
+        const Number x = +Edge(value);
+        if (!covers(x)) return -1;
+        int k = guess(x);
+        while (const int step = miss(x, k)) k += step;
+        return k;
+    }
+
+    // The same with no branch, for vectors. Sets `unsure` if the answer may be wrong.
+    ND_FN int quickly(T value, int &unsure) const {
+        const Number x = +Edge(value);
+        const int k = guess(x), inside = covers(x);
+        unsure |= miss(x, k) & inside;
+        return k | (inside - 1);
+    }
+};
 
 // A block counts `all.rows` positions in `Local` counters of its own, or in `totals` if that is 0.
 // Bytes are counted by value, and binned afterwards.
@@ -28,9 +53,10 @@ ND_FN void histogram(index<1> block, constant<Local>, const ndk_domain &all, con
     constexpr bool by_value = sizeof(T) == 1;
     const int64_t begin = block[0] * all.rows, end = min(begin + all.rows, all.items);
     const int used = by_value ? 256 : Local ? bins.count : 0;
-    auto counter_of = [&](T value) { return by_value ? int(uint8_t(value)) : bin_of(value, bins); };
+    const binning<T> bin_of{bins};
+    auto counter_of = [&](T value) { return by_value ? int(uint8_t(value)) : bin_of(value); };
     auto publish = [&](int counter, uint32_t count) {
-        const int bin = by_value && count ? bin_of(T(counter), bins) : counter;
+        const int bin = by_value && count ? bin_of(T(counter)) : counter;
         if (count && bin >= 0) atomic_add(&totals(bin), count);
     };
 #ifdef __CUDA_ARCH__
@@ -54,14 +80,27 @@ ND_FN void histogram(index<1> block, constant<Local>, const ndk_domain &all, con
     for (int k = threadIdx.x; k < used; k += NDK_THREADS) publish(k, counts[k]);
 #else
     // Neighbours use different sets of counters, so a run of equal values is not one long chain.
-    constexpr int sets = Local <= 1024 ? 4 : 1;
+    constexpr int sets = Local <= 1024 ? 4 : 1, batch = 128;
     uint32_t counts[sets][Local + 16] = {};
+    auto count = [&](int set, int64_t counter) {
+        if (Local) counts[set][counter + 1]++;
+        if (!Local) publish(int(counter), 1);
+    };
     for_runs<N>(begin, end, all.axis, [&](const index<N> &first, int64_t length) {
-        for (int64_t x = 0; x < length; x++) {
-            const int counter = counter_of(from[stepped(first, x)]);
-            if (!Local) publish(counter, 1);
-            if (Local) counts[x & (sets - 1)][counter + 1]++;
+        int64_t x = 0;
+        for (; x + batch <= length; x += batch) {
+            auto value = [&](int k) { return from[stepped(first, x + k)]; };
+            int counters[batch], unsure = 0;
+            for (int k = 0; k < batch && !by_value; k++)
+                counters[k] = bin_of.quickly(value(k), unsure);
+            for (int k = 0; k < batch && unsure; k++) counters[k] = bin_of(value(k));
+            for (int k = 0; k < batch; k += 8) {
+                ND_UNROLL
+                for (int j = 0; j < 8; j++)
+                    count(j % sets, by_value ? counter_of(value(k + j)) : counters[k + j]);
+            }
         }
+        for (; x < length; x++) count(x & (sets - 1), counter_of(from[stepped(first, x)]));
     });
     for (int k = 0; k < used; k++)
         publish(k, sum(generate<sets>([&](int set) { return counts[set][k + 1]; })));

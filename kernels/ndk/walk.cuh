@@ -62,7 +62,7 @@ ND_FN index<N> index_of(Item item, const ndk_domain &domain) {
 #else
 
 // Runs `body` on the items from `begin` to `end`, a row at a time.
-template <int N, int Fast, class F>
+template <int N, int Fast, bool InVectors, class F>
 ND_FN void for_range(const ndk_domain &domain, int64_t begin, int64_t end, F body) {
     if constexpr (N == 0) {
         body(index<0>{});
@@ -83,6 +83,7 @@ ND_FN void for_range(const ndk_domain &domain, int64_t begin, int64_t end, F bod
 #endif
             for (int64_t x = first; x < last; x++) {
                 at[N - 1] = x;
+                if constexpr (!InVectors) asm volatile("");
                 body(in_index_order<Fast>(at));
             }
             begin += last - first;

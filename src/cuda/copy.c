@@ -119,6 +119,19 @@ static bool rows_are_vectors(ndi_layout layout, int dense_axis) {
     return ndi_alignment_of(&layout) == 16;
 }
 
+/* Whether `packed` holds groups along side `few`, one after another along side `many`, and `planar`
+ * has a packed plane for each member. */
+static bool suits_groups(ndi_layout packed, const ndi_layout *planar, int word, const side *few,
+                         const side *many) {
+    const int inner = few->axis[0], outer = many->axis[0];
+    if (planar->size != word || word > 4 || few->rank != 1 || many->rank != 1 || few->count > 4 ||
+        many->count * word < TILE_ROW || packed.stride[inner] != word ||
+        packed.stride[outer] != few->count * word || planar->stride[outer] != word)
+        return false;
+    packed.stride[inner] = 0;
+    return rows_are_vectors(packed, outer) && rows_are_vectors(*planar, outer);
+}
+
 /* A row of the tile in shared memory is padded so that a column falls on different banks. */
 static int64_t pitch_of(int64_t height, int64_t run_words, int word) {
     int64_t bank_words = ndi_max(1, 4 / word), banks = ndi_ceil_div(height * run_words, bank_words);
@@ -154,8 +167,10 @@ static void size_tile(ndk_tiled *job, int64_t size, int word) {
 static nd_status run_tiled(ndi_stream stream, const ndi_copy_plan *plan) {
     side x, y, planes;
     choose_sides(plan, &x, &y, &planes);
-    bool squares = suits_squares(plan, &x, &y),
-         narrow = !squares && is_narrow(&plan->to, &plan->from);
+    const bool squares = suits_squares(plan, &x, &y);
+    const bool packs = suits_groups(plan->to, &plan->from, plan->word, &x, &y),
+               unpacks = suits_groups(plan->from, &plan->to, plan->word, &y, &x);
+    const bool narrow = !squares && !packs && !unpacks && is_narrow(&plan->to, &plan->from);
     ndk_tiled job = {.to = plan->to.data,
                      .from = plan->from.data,
                      .x_count = (uint64_t)x.count,
@@ -168,6 +183,11 @@ static nd_status run_tiled(ndi_stream stream, const ndi_copy_plan *plan) {
         job.width = job.height = NDK_SQUARE_SIDE(plan->word);
         kernel = ndk_square_kernel(plan->word, rows_are_vectors(plan->to, x.axis[0]) &&
                                                    rows_are_vectors(plan->from, y.axis[0]));
+    } else if (packs || unpacks) {
+        const uint32_t along = NDK_COPY_THREADS * 16 / (uint32_t)plan->word;
+        job.width = packs ? (uint32_t)x.count : along;
+        job.height = packs ? along : (uint32_t)y.count;
+        kernel = ndk_group_kernel(plan->word, (int)(packs ? x.count : y.count), packs);
     } else {
         size_tile(&job, plan->to.size, plan->word);
         kernel = ndk_tile_kernel(plan->word, narrow);

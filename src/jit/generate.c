@@ -162,9 +162,21 @@ static void print_lists(ndi_text *out, const ndi_signature *signature) {
     }
 }
 
+/* Stores to members of a wide struct cannot be vectors, and a CPU loop is slower for trying. */
+static bool suits_vectors(const ndi_signature *signature) {
+    for (int i = 0; i < signature->count; i++) {
+        const ndi_slot *slot = &signature->slots[i];
+        if (slot->kind == NDI_SLOT_VIEW && !slot->is_const && slot->type->kind == NDI_STRUCT &&
+            slot->type->size > 16)
+            return false;
+    }
+    return true;
+}
+
 static void print_entry(ndi_text *out, const ndi_program *program, const ndi_signature *signature) {
     print_caller(out, program, signature);
     print_lists(out, signature);
+    ndi_print(out, "#define ND_IN_VECTORS %s\n", suits_vectors(signature) ? "true" : "false");
     ndi_print(out,
               "#define ND_RANK %d\n#define ND_FAST_AXIS %d\n#define ND_NARROW %s\n"
               "#define ND_ENTRY %s\n#define ND_STRIPS_ENTRY %s\n#include \"ndk/%s\"\n",

@@ -1,11 +1,14 @@
 #include "core/error.h"
+#include "core/overlap.h"
 #include "ops/copy.h"
 #include "ops/counter.h"
 #include "ops/formula.h"
 
-#include <ndk/eval.h>
+#include <ndk/tiles.h>
 
 enum { MIN_TILED_SIZE = 16, STAGED_BYTES = 40, STAGED_OPERANDS = 15, LINE = 64 };
+enum { STREAMED_ROW = 1024, STREAMED_ELEMENT = 64, STREAMED_BLOCK = 1 << 14 };
+enum { CPU_TILE_ROW = 2048 }; /* Bytes, of all crossed operands together. */
 
 /* The axis before the last along which a view is dense, or -1 if it reads well in order. */
 static int crossing_axis(const ndi_layout *layout) {
@@ -19,23 +22,24 @@ static int crossing_axis(const ndi_layout *layout) {
     return worth_it ? densest : -1;
 }
 
-/* Returns a bit for each operand to be read through tiles, and the axis that they are dense along.
- */
-static int choose_crossed(const ndi_formula *formula, int *axis) {
-    int crossed = 0;
-    int64_t bytes = 0;
-    *axis = -1;
+/* The operands that are read through tiles. */
+typedef struct crossing {
+    int operands;  /* A bit for each. */
+    int axis;      /* They are dense along this, */
+    int64_t bytes; /* and one element of each adds up to this. */
+} crossing;
+
+static crossing choose_crossed(const ndi_formula *formula) {
+    crossing all = {0};
     for (int i = 0, view = 0; i < formula->count && i < STAGED_OPERANDS; i++) {
         if (formula->values[i].kind != ND_ARG_VIEW) continue;
         const ndi_layout *layout = &formula->views[view++].layout;
         int own = crossing_axis(layout);
-        if (own < 0 || (*axis >= 0 && own != *axis) || bytes + layout->size > STAGED_BYTES)
+        if (own < 0 || (all.operands && own != all.axis) || all.bytes + layout->size > STAGED_BYTES)
             continue;
-        *axis = own;
-        bytes += layout->size;
-        crossed |= 1 << i;
+        all = (crossing){all.operands | 1 << i, own, all.bytes + layout->size};
     }
-    return crossed;
+    return all;
 }
 
 static void move_before_last(ndi_layout *layout, int axis) {
@@ -48,20 +52,53 @@ static void move_before_last(ndi_layout *layout, int axis) {
     layout->stride[axis] = stride;
 }
 
-static nd_status run_tiled(ndi_operand *to, ndi_formula *formula, int crossed, int axis) {
-    move_before_last(&to->layout, axis);
-    for (int i = 0; i < formula->view_count; i++) move_before_last(&formula->views[i].layout, axis);
+/* Whether the CPU should write the destination past its cache. */
+static bool suits_streaming(const ndi_operand *to, const ndi_formula *formula) {
+    const nd_device_info *device = &to->queue->device->info;
+    const ndi_layout *layout = &to->layout;
+    const int last = layout->rank - 1;
+    bool suits = !device->is_gpu && ndi_outgrows_cache(ndi_bytes(layout), device->cache_bytes) &&
+                 layout->size <= STREAMED_ELEMENT && layout->stride[last] == layout->size &&
+                 layout->dim[last] * layout->size >= STREAMED_ROW;
+    for (int i = 0; i < formula->view_count && suits; i++)
+        suits = !ndi_may_overlap(layout, &formula->views[i].layout);
+    return suits;
+}
+
+static nd_status run_in_order(const ndi_operand *to, const ndi_formula *formula) {
+    const bool streams = suits_streaming(to, formula);
+    ndi_call call;
+    ndi_start_call(&call, streams ? NDI_BLOCKS : NDI_EACH);
+    if (!streams) {
+        ndi_pass_view(&call, to);
+        return ndi_run_formula(formula, "eval.cuh", "eval", &call, to->queue, to->layout.rank,
+                               to->layout.dim);
+    }
+    const ndk_domain counter = ndi_counter(&to->layout, STREAMED_BLOCK);
+    ndi_pass_counter(&call, &counter);
+    ndi_pass_view(&call, to);
+    return ndi_run_formula(formula, "eval.cuh", "eval_streamed", &call, to->queue, 1,
+                           &(int64_t){ndi_ceil_div(counter.items, STREAMED_BLOCK)});
+}
+
+static nd_status run_tiled(const ndi_operand *to, const ndi_formula *formula,
+                           const crossing *crossed) {
+    const bool on_gpu = to->queue->device->info.is_gpu;
+    const int width =
+        on_gpu ? NDK_GPU_TILE_SIDE : (int)(CPU_TILE_ROW / crossed->bytes + 63) / 64 * 64;
     ndi_layout tiles = to->layout;
-    for (int k = tiles.rank - 2; k < tiles.rank; k++)
-        tiles.dim[k] = ndi_ceil_div(
-            tiles.dim[k], to->queue->device->info.is_gpu ? NDK_GPU_EVAL_TILE : NDK_CPU_EVAL_TILE);
+    int64_t *sides = tiles.dim + tiles.rank - 2;
+    sides[0] = ndi_ceil_div(sides[0], on_gpu ? NDK_GPU_TILE_SIDE : NDK_CPU_TILE_HEIGHT);
+    sides[1] = ndi_ceil_div(sides[1], width);
     ndk_domain counter = ndi_counter(&tiles, 0);
     ndi_call call;
     ndi_start_call(&call, NDI_BLOCKS);
-    ndi_pass_constant(&call, crossed);
+    ndi_pass_constant(&call, crossed->operands);
+    ndi_pass_constant(&call, width);
+    ndi_pass_constant(&call, suits_streaming(to, formula));
     ndi_pass_counter(&call, &counter);
     ndi_pass_view(&call, to);
-    return ndi_run_formula(formula, "eval.cuh", "eval_tiles", &call, to->queue, 1, &counter.items);
+    return ndi_run_formula(formula, "tiles.cuh", "eval_tiles", &call, to->queue, 1, &counter.items);
 }
 
 /* The views have the destination's extent, and none is in its way. */
@@ -75,13 +112,12 @@ static nd_status run(const ndi_operand *to, ndi_formula *formula) {
     for (int i = 0; i < formula->view_count; i++) formula->views[i].layout = layouts[1 + i];
     ndi_operand target = ndi_borrow(to, &layouts[0], true);
 
-    int axis = -1, crossed = choose_crossed(formula, &axis);
-    if (crossed) return run_tiled(&target, formula, crossed, axis);
-    ndi_call call;
-    ndi_start_call(&call, NDI_EACH);
-    ndi_pass_view(&call, &target);
-    return ndi_run_formula(formula, "eval.cuh", "eval", &call, to->queue, layouts->rank,
-                           layouts->dim);
+    const crossing crossed = choose_crossed(formula);
+    if (!crossed.operands) return run_in_order(&target, formula);
+    move_before_last(&target.layout, crossed.axis);
+    for (int i = 0; i < formula->view_count; i++)
+        move_before_last(&formula->views[i].layout, crossed.axis);
+    return run_tiled(&target, formula, &crossed);
 }
 
 nd_status ndi_eval(const ndi_operand *to, ndi_formula *formula) {

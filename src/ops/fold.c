@@ -7,9 +7,9 @@ enum {
     SECTOR = 32,
     BLOCKS_PER_SM = 8,
     VALUES_PER_LANE = 16, /* The least that is worth a part of its own on a GPU. */
-    SHORT_RUN = 16,       /* Below this, a CPU loop is mostly overhead. */
     CPU_BLOCK_VALUES = 1 << 15,
-    CPU_BLOCKS = 128
+    CPU_BLOCKS = 128,
+    PACKED_VALUES = 1 << 16
 };
 
 /* The layouts that are rearranged together: the one that sets the order, the destination, the
@@ -63,8 +63,8 @@ static int64_t plan_for_gpu(ndk_fold *plan, const shape *s, int processors, bool
 }
 
 static int64_t plan_for_cpu(ndk_fold *plan, const shape *s, bool scans) {
-    plan->across = s->kept_run >= SHORT_RUN
-                       ? s->kept_is_denser || (s->folded_run < SHORT_RUN && !scans)
+    plan->across = s->kept_run >= NDK_SHORT_RUN
+                       ? s->kept_is_denser || (s->folded_run < NDK_SHORT_RUN && !scans)
                        : s->kept_run > s->folded_run;
     /* A few interleaved outputs go through the same values, in parts that stay in the cache. */
     const bool interleaved = !plan->across && s->kept_is_denser;
@@ -149,7 +149,7 @@ static void join(ndi_layout *whole, const ndi_layout *kept, const ndi_layout *fo
 typedef struct fold {
     ndi_operand to, states;
     ndi_formula *formula;
-    int op, kind, kept_rank;
+    int op, kind, kept_rank, row;
     bool narrow;
     shape shape;
     ndk_fold plan;
@@ -187,6 +187,22 @@ static void arrange_axes(fold *job, unsigned axes) {
     make_divisors(folded, job->narrow, plan->folded);
 }
 
+/* The `Row` of fold.cuh. A short row's length is compiled in, which only large arrays repay. */
+static int choose_row(const fold *job) {
+    const ndk_fold *plan = &job->plan;
+    const bool by_rows = plan->length < NDK_SHORT_RUN;
+    const int64_t few = by_rows ? plan->length : plan->outputs;
+    bool suits = job->kind == NDK_REDUCE && job->op != ND_ARGMIN && job->op != ND_ARGMAX &&
+                 job->kept_rank == 1 && job->to.layout.rank == 2 && few < NDK_SHORT_RUN &&
+                 plan->outputs * plan->length >= PACKED_VALUES;
+    for (int i = 0; i < job->formula->view_count && suits; i++) {
+        const ndi_layout *layout = &job->formula->views[i].layout;
+        suits = layout->stride[by_rows] == layout->size &&
+                layout->stride[!by_rows] == few * layout->size;
+    }
+    return !suits ? 0 : by_rows ? (int)few : -1;
+}
+
 static nd_status run_pass(fold *job, enum ndk_fold_pass pass, int64_t blocks) {
     static const nd_type plan_type = NDI_SHARED_STRUCT(ndk_fold);
     job->plan.pass = (int)pass;
@@ -196,6 +212,7 @@ static nd_status run_pass(fold *job, enum ndk_fold_pass pass, int64_t blocks) {
     ndi_pass_constant(&call, job->kind);
     ndi_pass_constant(&call, job->kept_rank);
     ndi_pass_constant(&call, job->narrow);
+    ndi_pass_constant(&call, job->row);
     ndi_pass_value(&call, &plan_type, &job->plan);
     ndi_pass_view(&call, &job->to);
     ndi_pass_view(&call, &job->states);
@@ -218,6 +235,7 @@ nd_status ndi_fold(const ndi_operand *to, nd_op op, enum ndk_fold_kind kind, ndi
     const bool scans = kind != NDK_REDUCE;
     fold job = {.to = ndi_writing(to), .formula = formula, .op = (int)op, .kind = (int)kind};
     arrange_axes(&job, folded);
+    job.row = device->is_gpu ? 0 : choose_row(&job);
     int64_t blocks = device->is_gpu
                          ? plan_for_gpu(&job.plan, &job.shape, device->processors, scans, true)
                          : plan_for_cpu(&job.plan, &job.shape, scans);

@@ -79,6 +79,28 @@ static nd_status open_sorter(sorter *s, int count, const ndi_operand *operands, 
     return status;
 }
 
+/* The CPU sorts packed words with no values where they are, which saves finding their order. */
+static bool sorts_in_place(const ndi_operand *keys, int64_t length) {
+    return !keys->queue->device->info.is_gpu && keys->type->size >= 4 && length > RANKED_ON_CPU &&
+           ndi_is_packed(&keys->layout);
+}
+
+static nd_status sort_in_place(const ndi_operand *keys, int64_t length) {
+    ndi_queue *queue = keys->queue;
+    ndi_operand used[2] = {*keys};
+    ndi_sort job = {.codes = keys->layout.data,
+                    .rows = ndi_count(&keys->layout) / length,
+                    .length = length,
+                    .code_bytes = (int)keys->type->size,
+                    .kind = keys->type->kind};
+    nd_status status = queue->backend->sort(queue->stream, &job);
+    if (!status) status = ndi_open_scratch(queue, nd_u8, 1, &job.workspace_bytes, &used[1]);
+    job.workspace = used[1].layout.data;
+    if (!status) status = ndi_submit(queue, (ndi_command){.kind = NDI_SORT, .job = &job}, 2, used);
+    ndi_close(&used[1]);
+    return status;
+}
+
 /* The keys, and perhaps values. */
 static nd_status sort(int count, const ndi_operand *operands) {
     const ndi_layout *keys = &operands->layout;
@@ -87,6 +109,8 @@ static nd_status sort(int count, const ndi_operand *operands) {
     if (length > UINT32_MAX)
         return ndi_fail(ND_ERR_EXTENT, "the last axis of extent %s holds 2^32 keys or more",
                         NDI_SHOW(*keys));
+    if (count == 1 && sorts_in_place(operands, length)) return sort_in_place(operands, length);
+
     const int64_t limit = ndi_min(total, ndi_max(1, BATCH_KEYS / length) * length);
     sorter s = {.queue = operands->queue, .job.length = length};
     ndi_operand batch[2] = {operands[0], operands[count - 1]};

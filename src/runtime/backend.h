@@ -4,6 +4,7 @@
 
 #include "core/plan.h"
 #include "core/text.h"
+#include "core/type.h"
 
 enum { NDI_MAX_GPUS = 64 };
 
@@ -86,12 +87,14 @@ typedef struct ndi_transfer {
 } ndi_transfer;
 
 /* A stable sort of each row of `codes`, as unsigned numbers, that carries `order` along. `order`
- * starts as 0, 1, 2 and so on, and is the result: `codes` is left as garbage. */
+ * starts as 0, 1, 2 and so on, and is the result: `codes` is left as garbage.
+ * The CPU also takes a NULL `order`, and then sorts `codes` themselves as numbers of `kind`. */
 typedef struct ndi_sort {
     void *codes;
     uint32_t *order;
     int64_t rows, length;
     int code_bytes, bits; /* 4 or 8, and how many low bits are in use. */
+    ndi_kind kind;
     char *workspace;
     int64_t workspace_bytes;
 } ndi_sort;

@@ -65,7 +65,7 @@ class NumPy:
         return lambda: c.a.sum(c.axis)
 
     def argmax(self, c):
-        return c.a.argmax
+        return lambda: c.a.argmax()
 
     def scan(self, c):
         return lambda: self.xp.cumsum(c.a, 1, out=c.out)

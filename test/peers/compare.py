@@ -26,7 +26,8 @@ PEERS = {  # The package that each needs, and its class.
     "Taichi": ("taichi", "with_taichi.Taichi"),
     "CuPy": ("cupy", "arrays.CuPy"),
 }
-peer = None  # In a worker.
+PASSES = 3
+peer = work = None  # In a worker.
 
 
 def start(path: str, device: str, threads: int) -> bool:
@@ -64,21 +65,31 @@ def check(case, got, name: str, extent: list[int]) -> None:
     )
 
 
-def measure(name: str, extent: list[int]) -> float | None:
+def prepare(name: str, extent: list[int]) -> bool:
+    global work
     import cases
 
+    work = None
     case = cases.make(name, extent)
-    prepare = getattr(peer, case.kind, None)
-    if not prepare:
-        return None
+    if not getattr(peer, case.kind, None):
+        return False
     case.a, case.b, case.out = peer.put(case.a), peer.put(case.b), peer.put(case.out)
-    work = prepare(case)
+    work = getattr(peer, case.kind)(case)
     if not work:
-        return None
+        return False
     work = peer.finish(work) if hasattr(peer, "finish") else work
     check(case, result_of(peer, case, work), name, extent)
+    return True
+
+
+def measure(copied: int) -> float:
+    """As ndcuda times itself: the median of rounds, each after a copy that empties the cache."""
+    import numpy as np
+
+    to, source = np.ones((2, copied), np.uint8)
 
     def seconds(calls: int) -> float:
+        np.copyto(to, source)
         began = time.perf_counter()
         for _ in range(calls):
             work()
@@ -86,8 +97,9 @@ def measure(name: str, extent: list[int]) -> float | None:
         return (time.perf_counter() - began) / calls
 
     once = seconds(1)
-    rounds = max(1, min(15, int(0.5 / once)))
-    return statistics.median(seconds(1 + int(5e-3 / once)) for _ in range(rounds))
+    return statistics.median(
+        seconds(1 + int(2e-3 / once)) for _ in range(max(1, min(7, int(0.3 / once))))
+    )
 
 
 def run_ndcuda(command: list[str], name: str, scratch: Path) -> dict:
@@ -114,6 +126,25 @@ def start_workers(context: dict) -> dict[str, ProcessPoolExecutor]:
     return workers
 
 
+def race(command: list[str], name: str, workers: dict, scratch: Path) -> dict[str, float]:
+    """Each library's best pass. Passes take turns, so that a busy spell favours nobody."""
+    results = run_ndcuda(command, name, scratch)
+    copied = results["context"]["array_bytes"] if results["context"]["device"] == "cpu" else 0
+    times = {}
+    for title, worker in workers.items():
+        try:
+            if worker.submit(prepare, name, results["benchmarks"][0]["extent"]).result():
+                times[title] = worker.submit(measure, copied).result()
+        except Exception as error:
+            print(f"SKIPPED: {title} on {name}: {str(error).strip()[:200]}")
+    own = results["benchmarks"][0]["real_time"]
+    for _ in range(PASSES - 1):
+        own = min(own, run_ndcuda(command, name, scratch)["benchmarks"][0]["real_time"])
+        for title in [title for title in times if times[title] < 3 * min(times.values())]:
+            times[title] = min(times[title], workers[title].submit(measure, copied).result())
+    return {"ndcuda": own / 1e9, **times}
+
+
 def main() -> None:
     command, folder = [sys.argv[1], "bench", *sys.argv[3:]], Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
@@ -123,15 +154,8 @@ def main() -> None:
     workers = start_workers(context)
     seconds, gains = {}, []
     for name in names:
-        (own,) = run_ndcuda(command, name, folder / "peers.json")["benchmarks"]
-        times = {}
-        for title, worker in workers.items():
-            try:
-                times[title] = worker.submit(measure, name, own["extent"]).result()
-            except Exception as error:
-                print(f"SKIPPED: {title} on {name}: {str(error)[:200]}")
-        times = {title: taken for title, taken in times.items() if taken}
-        seconds[name] = {"ndcuda": own["real_time"] / 1e9, **times}
+        seconds[name] = race(command, name, workers, folder / "peers.json")
+        times = {title: taken for title, taken in seconds[name].items() if title != "ndcuda"}
         if times:
             best = min(times, key=times.get)
             gains.append(times[best] / seconds[name]["ndcuda"])

@@ -52,7 +52,7 @@ def evaluate(out: array, a: array, b: array, transposed: ti.template()):
 
 @ti.kernel
 def sum_all(a: array) -> ti.f64:
-    total = ti.f64(0)
+    total = ti.f64(0.0)
     for i in ti.grouped(a):
         total += a[i]
     return total
@@ -61,7 +61,7 @@ def sum_all(a: array) -> ti.f64:
 @ti.kernel
 def sum_along(out: array, a: array, axis: ti.template()):
     for i in out:
-        total = ti.f64(0)
+        total = ti.f64(0.0)
         for k in range(a.shape[axis]):
             total += a[i, k] if ti.static(axis) else a[k, i]
         out[i] = ti.f32(total)

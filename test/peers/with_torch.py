@@ -47,10 +47,10 @@ class Eager(NumPy):
         return lambda: c.a.histc(256, 0, 1)
 
     def uniform(self, c):
-        return c.out.uniform_
+        return lambda: c.out.uniform_()
 
     def normal(self, c):
-        return c.out.normal_
+        return lambda: c.out.normal_()
 
     def ragged(self, c):
         def work():

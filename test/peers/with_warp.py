@@ -52,7 +52,7 @@ class Warp:
         return array.numpy()
 
     def copy(self, c):
-        if len(c.order) > 4:
+        if len(c.order) > 4 or (c.part and c.part[-1].step == -1):
             return None
         source = (c.a[c.part] if c.part else c.a).transpose(c.order)
         return lambda: wp.copy(c.out, source)
