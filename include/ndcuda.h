@@ -455,7 +455,7 @@ typedef struct nd_kernel_info {
     uint64_t reserved_[8];
 } nd_kernel_info;
 
-/** These three are about the code of the kernel's latest launch; ND_ERR_ARGUMENT if there was
+/** These four are about the code of the kernel's latest launch; ND_ERR_ARGUMENT if there was
  *  none. */
 nd_status nd_kernel_describe(nd_kernel kernel, nd_kernel_info *info);
 
@@ -464,6 +464,10 @@ char *nd_kernel_source(nd_kernel kernel);
 
 /** The PTX, or the CPU's assembly, to be passed to free(), or NULL on failure. */
 char *nd_kernel_assembly(nd_kernel kernel);
+
+/** The same launch as PTX for a compute `capability` such as 90, even if it ran on the CPU. This
+ *  needs NVRTC but no GPU, so it tells whether a kernel would compile on one. */
+char *nd_kernel_ptx(nd_kernel kernel, int capability);
 
 /** What nd_cache_describe reports. */
 typedef struct nd_cache_info {

@@ -89,3 +89,19 @@ Test(checked, it_costs_nothing_when_off) {
         free(assembly);
     }
 }
+
+Test(checked, a_kernel_that_ran_on_the_cpu_can_be_compiled_for_a_gpu) {
+    nd_array a = field_in(ND_HOST, nd_i32, ND_EXTENT(1));
+    nd_kernel good = kernel_of("void k(auto i, auto v) { v[i] = 1; }"),
+              bad = kernel_of("#include <sys/types.h>\nvoid k(auto, auto) {}");
+    OK(nd_for_each(good, a.extent, a));
+    OK(nd_for_each(bad, a.extent, a));
+    FAILS(nd_kernel_ptx(good, 0) ? ND_OK : nd_last_status(), ND_ERR_ARGUMENT, "capability");
+    require_part("cuda");
+    char *ptx = nd_kernel_ptx(good, 80);
+    cr_assert(ptx && strstr(ptx, ".target sm_80") && strstr(ptx, ".entry nd_kernel_k"));
+    free(ptx);
+    FAILS(nd_kernel_ptx(good, 20) ? ND_OK : nd_last_status(), ND_ERR_UNSUPPORTED, "too old");
+    FAILS(nd_kernel_ptx(bad, 90) ? ND_OK : nd_last_status(), ND_ERR_COMPILE,
+          "does not compile for a GPU");
+}

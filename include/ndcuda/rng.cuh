@@ -67,8 +67,14 @@ template <class T, class Word> ND_FN vec<T, 2> normal_pair(Word a, Word b) {
     if constexpr (sizeof(T) == 4) {
         return sqrt(-2 * plain_log(unit)) * plain_circle(b);
     } else {
-        const T angle = M_PI * (2 * unit_interval<T>(b) - 1);
-        return sqrt(-2 * log(unit)) * vec<T, 2>{cos(angle), sin(angle)};
+        const T half_turns = 2 * unit_interval<T>(b) - 1;
+#ifdef __CUDA_ARCH__
+        const vec<T, 2> circle{cospi(half_turns),
+                               sinpi(half_turns)}; // cos and sin need local memory.
+#else
+        const vec<T, 2> circle{cos(M_PI * half_turns), sin(M_PI * half_turns)};
+#endif
+        return sqrt(-2 * log(unit)) * circle;
     }
 }
 

@@ -55,4 +55,11 @@ typedef struct cli_duration {
 } cli_duration;
 cli_duration cli_show_time(double seconds);
 
+/* A launched kernel's PTX, for the default device if that is a GPU and otherwise for an H100. */
+static inline char *cli_ptx(nd_kernel kernel) {
+    nd_device_info device;
+    cli_check(nd_device_describe(NULL, &device));
+    return nd_kernel_ptx(kernel, device.is_gpu ? device.capability : 90);
+}
+
 #endif

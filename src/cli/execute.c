@@ -82,6 +82,7 @@ static void print_text(char *text) {
 static void inspect(const launch *own) {
     if (own->request->shows_source) print_text(nd_kernel_source(own->kernel));
     if (own->request->shows_assembly) print_text(nd_kernel_assembly(own->kernel));
+    if (own->request->shows_ptx) print_text(cli_ptx(own->kernel));
     if (!own->request->shows_info) return;
     nd_kernel_info info;
     cli_check(nd_kernel_describe(own->kernel, &info));
@@ -191,7 +192,7 @@ int cli_execute(const cli_request *request) {
     save_all(&own);
     const bool is_silent =
         !(request->action_count || request->compares || request->times || request->shows_source ||
-          request->shows_assembly || request->shows_info);
+          request->shows_assembly || request->shows_ptx || request->shows_info);
     if (is_silent && own.first_array >= 0)
         cli_print_values(label_of(request, own.first_array, "").text,
                          own.args[own.first_array].as.view);

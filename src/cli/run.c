@@ -32,7 +32,8 @@ static const char usage[] =
     "  --rtol X, --atol X   allow atol + rtol * |expected| (default: 1e-5 and 1e-8)\n"
     "  --time               time further launches beside a plain copy\n"
     "  --repeat N           the same, in N rounds (default: 15)\n"
-    "  --source, --ptx      print the generated C++, or the PTX or CPU assembly\n"
+    "  --source, --assembly print the generated C++, or what the device's compiler made of it\n"
+    "  --ptx                print the PTX, which needs no GPU\n"
     "  --info               print registers, shared memory and occupancy\n\n"
     "Exit status: 0 on success, 1 on a failure or a difference, 2 on wrong usage.\n";
 
@@ -54,6 +55,7 @@ enum {
     TIME,
     REPEAT,
     SOURCE,
+    ASSEMBLY,
     PTX,
     INFO
 };
@@ -78,6 +80,7 @@ static const struct option options[] = {{"domain", 1, NULL, DOMAIN},
                                         {"time", 0, NULL, TIME},
                                         {"repeat", 1, NULL, REPEAT},
                                         {"source", 0, NULL, SOURCE},
+                                        {"assembly", 0, NULL, ASSEMBLY},
                                         {"ptx", 0, NULL, PTX},
                                         {"info", 0, NULL, INFO},
                                         CLI_HELP,
@@ -145,7 +148,8 @@ static void take_option(cli_request *request, int option) {
         request->rounds = (int)cli_integer(optarg, "--repeat", 1, 100000); /* Falls through. */
     case TIME: request->times = true; break;
     case SOURCE: request->shows_source = true; break;
-    case PTX: request->shows_assembly = true; break;
+    case ASSEMBLY: request->shows_assembly = true; break;
+    case PTX: request->shows_ptx = true; break;
     case INFO: request->shows_info = true; break;
     default: request->actions[request->action_count++] = (cli_action){option, -1, optarg};
     }

@@ -21,7 +21,7 @@ typedef struct cli_request {
     cli_action *actions;
     int action_count, rounds;
     cli_tolerance tolerance;
-    bool compares, times, watches, shows_source, shows_assembly, shows_info;
+    bool compares, times, watches, shows_source, shows_assembly, shows_ptx, shows_info;
 } cli_request;
 
 enum { CLI_SAVE = 256, CLI_EXPECT, CLI_PRINT };

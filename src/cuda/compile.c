@@ -59,7 +59,17 @@ typedef struct target {
     bool is_ptx;
 } target;
 
-static nd_status choose_target(int ordinal, target *chosen) {
+static nd_status ask_capability(int ordinal, int *chip) {
+    int major = 0, minor = 0;
+    ndi_scope scope = {ordinal, -1,
+                       cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal)};
+    if (!scope.error)
+        scope.error = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal);
+    *chip = 10 * major + minor;
+    return scope.error ? ndi_cuda_leave(&scope, "a query of its properties") : ND_OK;
+}
+
+static nd_status choose_target(int ordinal, int capability, target *chosen) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_nvrtc);
     if (*nvrtc.problem)
@@ -67,19 +77,15 @@ static nd_status choose_target(int ordinal, target *chosen) {
             ND_ERR_COMPILE,
             "GPU kernels need NVRTC: %s (put the CUDA Toolkit's lib64 in LD_LIBRARY_PATH)",
             nvrtc.problem);
-    int major = 0, minor = 0, best = 0;
-    ndi_scope scope = {ordinal, -1,
-                       cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, ordinal)};
-    if (!scope.error)
-        scope.error = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, ordinal);
-    if (scope.error) return ndi_cuda_leave(&scope, "a query of its properties");
-    int chip = 10 * major + minor;
+    int chip = capability, best = 0;
+    nd_status status = capability ? ND_OK : ask_capability(ordinal, &chip);
+    if (status) return status;
     for (int i = 0; i < nvrtc.architecture_count; i++)
         if (nvrtc.architectures[i] <= chip && nvrtc.architectures[i] > best)
             best = nvrtc.architectures[i];
     if (!best)
-        return ndi_fail(ND_ERR_UNSUPPORTED, "cuda:%d (sm_%d) is too old for NVRTC %d.%d", ordinal,
-                        chip, nvrtc.major, nvrtc.minor);
+        return ndi_fail(ND_ERR_UNSUPPORTED, "sm_%d is too old for NVRTC %d.%d", chip, nvrtc.major,
+                        nvrtc.minor);
     chosen->is_ptx = best != chip;
     snprintf(chosen->option, sizeof chosen->option, "-arch=%s_%d",
              chosen->is_ptx ? "compute" : "sm", best);
@@ -99,7 +105,7 @@ static void add_toolkit_directories(ndi_strings *options) {
 
 nd_status ndi_cuda_name_compiler(int ordinal, ndi_text *name, ndi_text *fingerprint) {
     target chosen = {0};
-    nd_status status = choose_target(ordinal, &chosen);
+    nd_status status = choose_target(ordinal, 0, &chosen);
     if (status) return status;
     ndi_print(name, "NVRTC %d.%d %s", nvrtc.major, nvrtc.minor, chosen.option);
     const char *home = ndi_setting("CUDA_HOME");
@@ -200,7 +206,7 @@ nd_status ndi_cuda_compile(int ordinal, const ndi_source *source, const char *sc
                            ndi_compiled *result) {
     target chosen = {0};
     char mirror[PATH_MAX] = "";
-    nd_status status = choose_target(ordinal, &chosen);
+    nd_status status = choose_target(ordinal, source->capability, &chosen);
     if (!status && ndi_find_includes(source->text, source->include_dirs, &result->includes)) {
         snprintf(mirror, sizeof mirror, "%s/mirror", scratch);
         status = ndi_mirror_includes(&result->includes, mirror);

@@ -42,17 +42,19 @@ nd_status nd_kernel_describe(nd_kernel kernel, nd_kernel_info *info) {
 
 /* Replaces the generated text by what the compiler makes of it. */
 static nd_status translate(const ndi_program *program, const ndi_signature *signature,
-                           ndi_text *text) {
+                           int capability, ndi_text *text) {
     char scratch[PATH_MAX];
     nd_status status = ndi_make_temporary_directory(scratch);
     if (status) return status;
     ndi_source source = ndi_source_of(program, signature, text->data);
     source.for_reading = true;
+    source.capability = capability;
     ndi_compiled result = {0};
     status = signature->device->backend->compile(signature->device->info.ordinal, &source, scratch,
                                                  &result);
     if (status == ND_ERR_COMPILE && result.log.size > 0)
-        ndi_record_failure(status, "%s no longer compiles:\n%s", program->path, result.log.data);
+        ndi_record_failure(status, "%s does not compile for %s:\n%s", program->path,
+                           signature->device->info.id, result.log.data);
     ndi_text_free(text);
     *text = result.image;
     ndi_text_free(&result.log);
@@ -61,13 +63,21 @@ static nd_status translate(const ndi_program *program, const ndi_signature *sign
     return status;
 }
 
-static char *text_of(nd_kernel kernel, bool translated) {
+/* A `capability` of 0 means the launch's own device. */
+static char *text_of(nd_kernel kernel, bool translated, int capability) {
+    static const ndi_device any_gpu = {.backend = &ndi_cuda_backend,
+                                       .info = {.id = "a GPU", .is_gpu = true}};
     ndi_program *program = NULL;
     const ndi_variant *variant = NULL;
     if (acquire_latest(kernel, &program, &variant)) return NULL;
+    ndi_signature signature = variant->signature;
+    if (capability) {
+        signature.narrow |= !signature.device->info.is_gpu;
+        signature.device = &any_gpu;
+    }
     ndi_text text = {0};
-    nd_status status = ndi_generate(program, &variant->signature, &text);
-    if (!status && translated) status = translate(program, &variant->signature, &text);
+    nd_status status = ndi_generate(program, &signature, &text);
+    if (!status && translated) status = translate(program, &signature, capability, &text);
     if (status) ndi_text_free(&text);
     ndi_handle_release(kernel.handle_);
     return text.data;
@@ -75,10 +85,24 @@ static char *text_of(nd_kernel kernel, bool translated) {
 
 char *nd_kernel_source(nd_kernel kernel) {
     ndi_begin(__func__);
-    return text_of(kernel, false);
+    return text_of(kernel, false, 0);
 }
 
 char *nd_kernel_assembly(nd_kernel kernel) {
     ndi_begin(__func__);
-    return text_of(kernel, true);
+    return text_of(kernel, true, 0);
+}
+
+char *nd_kernel_ptx(nd_kernel kernel, int capability) {
+    ndi_begin(__func__);
+    const char *why = "";
+    if (kernel.status) return NULL;
+    if (capability <= 0)
+        ndi_record_failure(ND_ERR_ARGUMENT, "%d is no compute capability (want one such as 90)",
+                           capability);
+    else if (!ndi_cuda_backend.compile && !ndi_cuda_backend.count(&why))
+        ndi_record_failure(ND_ERR_UNSUPPORTED, "%s", why);
+    else
+        return text_of(kernel, true, capability);
+    return NULL;
 }

@@ -40,6 +40,7 @@ typedef struct ndi_source {
     bool fast_math, debug;
     bool is_raw;      /* It has nvcc's defaults, and `nd_raw_kernel` points to the user's kernel. */
     bool for_reading; /* Make PTX or assembly, and not code to load. */
+    int capability;   /* If not 0, it is for such a GPU, which need not be present. */
 } ndi_source;
 
 typedef struct ndi_compiled {

@@ -19,6 +19,7 @@ typedef struct bench_case {
     int components;                /* If the elements are vectors. */
     int shrink;                    /* Slow work takes this much less data, if not 0. */
     nd_status (*plain)(void *job); /* The same work in plain C, on the CPU. */
+    bool needs_cuda;               /* It is left out of a build without. */
 } bench_case;
 
 /* Each list ends with a NULL name. */

@@ -54,6 +54,25 @@ static nd_status run_compile(void *context) {
     return status;
 }
 
+static void prepare_launched(bench_job *job) {
+    prepare_tiny(job);
+    cli_check(run_launch(job));
+}
+
+static nd_status run_nvrtc(void *job) {
+    char *ptx = cli_ptx(((bench_job *)job)->kernel);
+    const nd_status status = ptx ? ND_OK : nd_last_status();
+    free(ptx);
+    return status;
+}
+
+static bool check_nvrtc(bench_job *job) {
+    char *ptx = cli_ptx(job->kernel);
+    const bool has_entry = ptx && strstr(ptx, ".entry nd_kernel_triad");
+    free(ptx);
+    return has_entry;
+}
+
 static nd_status run_tool(void *context) {
     bench_job *job = context;
     bench_name source = bench_path(job, "assign.cu"), input = bench_path(job, "a.npy");
@@ -119,6 +138,7 @@ const bench_case bench_latencies[] = {
     {"latency/launch", prepare_tiny, run_launch, check_equal, TINY},
     {"latency/allocate", prepare_tiny, run_allocate, check_equal, TINY},
     {"latency/compile", prepare_tiny, run_compile, check_equal, TINY},
+    {"latency/nvrtc", prepare_launched, run_nvrtc, check_nvrtc, TINY, .needs_cuda = true},
     {"latency/edit-and-run", prepare_tool, run_edit, check_tool, TINY},
     {"latency/cached-run", prepare_tool, run_tool, check_tool, TINY},
     {0}};

@@ -84,7 +84,9 @@ static int choose_cases(const char *filter, const bench_case **chosen) {
     int count = 0;
     for (const bench_case *const *list = lists; *list; list++)
         for (const bench_case *each = *list; each->name; each++)
-            if (regexec(&pattern, each->name, 0, NULL, 0) == 0) chosen[count++] = each;
+            if (regexec(&pattern, each->name, 0, NULL, 0) == 0 &&
+                (!each->needs_cuda || strstr(nd_build_parts(), "+cuda")))
+                chosen[count++] = each;
     regfree(&pattern);
     if (count == 0) cli_die(CLI_USAGE, "no case matches \"%s\"; --list names them", filter);
     return count;
