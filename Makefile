@@ -7,8 +7,8 @@ WERROR ?= 0
 SANITIZE ?=
 
 version_part = $(shell sed -n 's/^.define ND_VERSION_$(1) //p' include/ndcuda.h)
-VERSION := $(call version_part,MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
-SONAME := libndcuda.so.$(call version_part,MAJOR)
+MAJOR := $(call version_part,MAJOR)
+VERSION := $(MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
 
 # ---- The CUDA Toolkit, if there is one of version 12.8 or later
 
@@ -38,7 +38,7 @@ else
   CUDA_SOURCES := src/cuda/absent.c
 endif
 
-# ---- Optional libraries. PNG=0, ZIP=0 or JSON=0 builds without one.
+# ---- Optional libraries. PNG=0, ZIP=0, JSON=0 or MPI=0 builds without one.
 
 found = $(shell pkg-config --exists $(1) 2>/dev/null && echo 1 || echo 0)
 ifndef PNG
@@ -50,6 +50,10 @@ endif
 ifndef JSON
   JSON := $(call found,jansson)
 endif
+ifndef MPI_PACKAGE
+  MPI_PACKAGE := $(firstword $(foreach name,ompi-c mpich,$(if $(filter 1,$(call found,$(name))),$(name))))
+endif
+MPI ?= $(if $(MPI_PACKAGE),1,0)
 PACKAGES := $(if $(filter 1,$(PNG)),libpng) $(if $(filter 1,$(ZIP)),libzip)
 package = $(if $(strip $(2)),$(subst -I,-isystem ,$(shell pkg-config --$(1) $(2))))
 TOOL_PACKAGES := $(if $(filter 1,$(JSON)),jansson)
@@ -58,7 +62,7 @@ PACKAGE_LIBS := $(call package,libs,$(PACKAGES))
 UNUSED_SOURCES := src/io/$(if $(filter 1,$(PNG)),no_libpng,png).c src/io/$(if $(filter 1,$(ZIP)),no_libzip,npz).c \
                   src/cli/bench/$(if $(filter 1,$(JSON)),no_jansson,json).c $(if $(filter 1,$(CUDA)),,src/cli/bench/bare.cu)
 part = $(if $(filter 1,$(1)),+,-)$(2)
-PARTS = $(call part,$(CUDA),cuda) $(call part,$(PNG),png) $(call part,$(ZIP),zip) $(call part,$(JSON),jansson)
+PARTS = $(call part,$(CUDA),cuda) $(call part,$(PNG),png) $(call part,$(ZIP),zip) $(call part,$(JSON),jansson) $(call part,$(MPI),mpi)
 
 # ---- Flags
 
@@ -87,7 +91,7 @@ SHARED := $(BUILD)/lib/libndcuda.so
 STATIC := $(BUILD)/lib/libndcuda.a
 TOOL := $(BUILD)/bin/ndcuda
 HAS_CUBLAS := $(and $(filter 1,$(CUDA)),$(wildcard $(CUDA_HOME)/include/cublas_v2.h))
-SAMPLE_SOURCES := $(filter-out $(if $(HAS_CUBLAS),,samples/cublas.c),$(wildcard samples/*.c))
+SAMPLE_SOURCES := $(filter-out samples/heat_mpi.c $(if $(HAS_CUBLAS),,samples/cublas.c),$(wildcard samples/*.c))
 SAMPLES := $(patsubst %.c,$(BUILD)/%,$(SAMPLE_SOURCES)) $(if $(filter 1,$(CUDA)),$(BUILD)/samples/lambda)
 
 .PHONY: all run bench install dist clean FORCE
@@ -100,6 +104,7 @@ run: $(BUILD)/samples/heat
 
 bench: $(TOOL)
 	$(TOOL) bench $(BENCH_FLAGS)
+	$(if $(filter 1,$(MPI)),@$(MAKE) --no-print-directory bench-mpi)
 
 # Rewrites the target only if its text changes, so that what depends on it is rebuilt only then.
 update = @mkdir -p $(@D); printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) > $@
@@ -131,14 +136,19 @@ $(BUILD)/obj/%.cu.o: %.cu $(BUILD)/settings
 	    $(if $(filter 1,$(WERROR)),-Werror all-warnings) -MMD -MP -c $< -o $@
 
 # Never unloaded: OpenMP's threads and the fork handlers outlive a dlclose.
+define link_shared
+@mkdir -p $(@D)
+$(CC) -shared $(LINK_FLAGS) -Wl,-soname,$(@F).$(MAJOR),--version-script=src/package/exports.map,-z,nodelete,-Bsymbolic-functions \
+    $(filter %.o,$^) $(1) -o $@.$(VERSION)
+ln -sf $(@F).$(VERSION) $@.$(MAJOR)
+ln -sf $(@F).$(MAJOR) $@
+endef
+
 $(SHARED): $(LIBRARY_OBJECTS) src/package/exports.map
-	@mkdir -p $(@D)
-	$(CC) -shared $(LINK_FLAGS) -Wl,-soname,$(SONAME),--version-script=src/package/exports.map,-z,nodelete,-Bsymbolic-functions \
-	    $(LIBRARY_OBJECTS) $(LIBS) -o $@.$(VERSION)
-	ln -sf libndcuda.so.$(VERSION) $(@D)/$(SONAME)
-	ln -sf $(SONAME) $@
+	$(call link_shared,$(LIBS))
 
 $(STATIC): $(LIBRARY_OBJECTS)
+$(STATIC) $(BUILD)/lib/libndcuda_mpi.a:
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) qcs $@ $^
 
@@ -158,14 +168,14 @@ $(BUILD)/samples/lambda: samples/lambda.cu samples/sample.h include/ndcuda.cuh $
 	$(CC) $@.o $(LINK_FLAGS) $(USE_LIBRARY) $(CUDA_LIBS) -o $@
 
 TO = $(DESTDIR)$(PREFIX)
-fill_in = sed 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(strip $(LIBS))|' src/package/$(1).in > "$(TO)/$(2)/$(1)"
+fill_in = sed 's|@VERSION@|$(VERSION)|; s|@MPI@|$(MPI_PACKAGE)|; s|@LIBS@|$(strip $(LIBS))|' src/package/$(1).in > "$(TO)/$(2)/$(1)"
 
 install: $(SHARED) $(STATIC) $(TOOL)
 	install -d "$(TO)/bin" "$(TO)/include/ndcuda" "$(TO)/lib/pkgconfig" "$(TO)/lib/cmake/ndcuda"
-	install -m 644 $(wildcard include/*.*) "$(TO)/include"
+	install -m 644 include/ndcuda.h include/ndcuda.cuh "$(TO)/include"
 	install -m 644 include/ndcuda/* "$(TO)/include/ndcuda"
 	install -m 644 $(STATIC) $(SHARED).$(VERSION) "$(TO)/lib"
-	cp -Pf $(SHARED) $(BUILD)/lib/$(SONAME) "$(TO)/lib"
+	cp -Pf $(SHARED) $(SHARED).$(MAJOR) "$(TO)/lib"
 	install $(TOOL) "$(TO)/bin"
 	$(call fill_in,ndcuda.pc,lib/pkgconfig)
 	$(call fill_in,ndcuda-config.cmake,lib/cmake/ndcuda)
@@ -179,5 +189,8 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
+ifeq ($(MPI),1)
+  include src/mpi/mpi.mk
+endif
 include test/checks.mk
 -include $(LIBRARY_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d)

@@ -591,6 +591,23 @@ nd_status nd_random_integers(nd_view to, nd_rng *rng, int64_t low, int64_t high)
 /** The words themselves, in any integer type; a narrow one gets their low bits. */
 nd_status nd_random_bits(nd_view to, nd_rng *rng);
 
+/** One of the four fills above. */
+typedef enum nd_distribution { ND_UNIFORM, ND_NORMAL, ND_INTEGERS, ND_BITS } nd_distribution;
+
+/** Such a fill and its two numbers. */
+typedef struct nd_draw {
+    nd_distribution distribution;
+    double a, b;       /**< Low and high for ND_UNIFORM; mean and deviation for ND_NORMAL. */
+    int64_t low, high; /**< For ND_INTEGERS. */
+    uint64_t reserved_[4];
+} nd_draw;
+
+/** Gives `to` the values that the box at `origin` would get in a fill of extent `whole`, and
+ *  advances `rng` as that fill would. So an array that is kept in parts is filled as if it were
+ * one. */
+nd_status nd_random_part(nd_view to, nd_rng *rng, const nd_draw *draw, nd_extent whole,
+                         nd_index origin);
+
 /* ---- Ragged output --------------------------------------------------------------------------- */
 
 /** Rows of different lengths: row r is values[offsets[r]] up to values[offsets[r + 1]]. */
@@ -771,6 +788,11 @@ nd_status nd_npy_describe(const char *path, nd_npy_info *info);
  *  `*size` is set to their number, and they are stored only if that is at most `capacity`. */
 nd_status nd_npy_header(const nd_type *type, nd_extent extent, void *bytes, size_t capacity,
                         size_t *size);
+
+/** Saves a file of your own as safely as nd_save does. `write` is given the name of a new, empty
+ *  file, which takes the place of `path` if that returns ND_OK, and is removed if not. */
+nd_status nd_replace_file(const char *path, nd_status (*write)(const char *aside, void *context),
+                          void *context);
 
 /* ---- Other libraries ------------------------------------------------------------------------- */
 

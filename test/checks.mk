@@ -25,7 +25,7 @@ $(CRITERION)/libs: test/tools/get-criterion
 
 $(BUILD)/obj/test/%.c.o: test/%.c $(BUILD)/settings $(CRITERION)/libs
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) -O1 -Itest $(CUDA_FLAGS) $(call criterion_flags,cflags) -MMD -MP -c $< -o $@
+	$(CC) $(BASE_FLAGS) -O1 -Itest $(CUDA_FLAGS) $(TUNING) $(call criterion_flags,cflags) -MMD -MP -c $< -o $@
 
 $(SUITE): $(TEST_OBJECTS) $(SHARED)
 	@mkdir -p $(@D)
@@ -34,6 +34,17 @@ $(SUITE): $(TEST_OBJECTS) $(SHARED)
 # Tests run side by side, so OpenMP's idle threads must sleep and not spin.
 RUN_SUITE = OMP_WAIT_POLICY=passive $(FIND_CRITERION) $(TEST_RUNNER) $(SUITE) --jobs $(JOBS) $(TEST_FLAGS)
 FIND_CRITERION = LD_LIBRARY_PATH="$$(echo $$LD_LIBRARY_PATH $(call criterion_flags,library-path) | tr " " :)"
+
+ifeq ($(MPI),1)
+RANKS_SOURCES := $(wildcard test/mpi/*.c)
+$(call objects,$(RANKS_SOURCES)): TUNING := $(MPI_FLAGS)
+
+$(BUILD)/test/ranks: $(call objects,$(RANKS_SOURCES) test/allocations.c) $(MPI_SHARED)
+	@mkdir -p $(@D)
+	$(CC) $(LINK_FLAGS) -rdynamic $(filter %.o,$^) $(USE_LIBRARY) $(USE_MPI) $(CUDA_LIBS) -o $@
+
+$(SUITE): | $(BUILD)/test/ranks $(MPI_SAMPLE) $(MPI_BENCH)
+endif
 
 test: $(SUITE) $(TOOL)
 	$(RUN_SUITE) --filter '$(TEST_FILTER)'
@@ -101,7 +112,8 @@ $(GPU_STAGES:%=gpu-check-%): gpu-check-%:
 # ---- Format and lint
 
 FORMATTED = $(shell find include src kernels samples test -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/bench/no_*.c test/fuzz/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES)
+LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/bench/no_*.c test/fuzz/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
+          $(if $(MPI_SOURCES),$(MPI_SOURCES) $(RANKS_SOURCES) src/cli/mpi/bench.c samples/heat_mpi.c)
 PYTHON_SOURCES = $(shell find src samples test -name '*.py')
 
 format:
@@ -119,7 +131,7 @@ lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(BUILD)/lint/kernels.ok
 
 $(BUILD)/lint/%.c.ok: %.c .clang-tidy $(wildcard include/*.h src/*/*.h) $(BUILD)/headers.inc $(CRITERION)/libs
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- -std=c11 -D_GNU_SOURCE -Iinclude -Itest $(SOURCE_FLAGS) $(call criterion_flags,cflags) 2> $@.log
+	clang-tidy --quiet $< -- -std=c11 -D_GNU_SOURCE -Iinclude -Itest $(SOURCE_FLAGS) $(MPI_FLAGS) $(call criterion_flags,cflags) 2> $@.log
 	@touch $@
 
 # The embedded headers, as the CPU's compiler sees them.
@@ -129,4 +141,4 @@ $(BUILD)/lint/kernels.ok: $(EMBEDDED) .clang-tidy
 	clang-tidy --quiet --config-file=.clang-tidy $@.cpp -- -std=c++20 -DND_JIT -Iinclude -Ikernels 2> $@.log
 	@touch $@
 
--include $(TEST_OBJECTS:.o=.d)
+-include $(wildcard $(BUILD)/obj/test/*.d $(BUILD)/obj/test/*/*.d)

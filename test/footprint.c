@@ -1,24 +1,12 @@
 /* What the library costs in host memory. */
+#include "allocations.h"
 #include "support.h"
 
 #include <malloc.h>
 
-#ifdef __SANITIZE_ADDRESS__
-static void require_plain_malloc(void) { cr_skip_test("the sanitizer replaces malloc"); }
-static size_t allocations;
-#else
-static void require_plain_malloc(void) {}
-static _Thread_local size_t allocations;
-
-// NOLINTBEGIN(bugprone-reserved-identifier): glibc's names for its own allocator.
-void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t size),
-    *__libc_realloc(void *old, size_t size);
-// NOLINTEND(bugprone-reserved-identifier)
-
-void *malloc(size_t size) { return allocations++, __libc_malloc(size); }
-void *calloc(size_t nmemb, size_t size) { return allocations++, __libc_calloc(nmemb, size); }
-void *realloc(void *ptr, size_t size) { return allocations++, __libc_realloc(ptr, size); }
-#endif
+static void require_plain_malloc(void) {
+    if (!watch_allocations()) cr_skip_test("the sanitizer replaces malloc");
+}
 
 TestSuite(footprint, .init = require_plain_malloc, .fini = clean_up, .timeout = 300);
 
@@ -26,12 +14,12 @@ Test(footprint, views_and_cached_launches_allocate_nothing) {
     nd_kernel add = kernel_of("void k(nd::index<1> i, auto v, int n) { v[i] += n; }");
     nd_array a = field_in(ND_HOST, nd_i32, ND_EXTENT(2, 2));
     OK(nd_for_each(add, ND_EXTENT(1), nd_project(nd_transpose(a), 0, 1), 0));
-    size_t before = allocations;
+    size_t before = own_allocations;
     cr_assert_gt(before, 0);
-    before = allocations;
+    before = own_allocations;
     for (int i = 0; i < 100; i++)
         OK(nd_for_each(add, ND_EXTENT(1), nd_project(nd_transpose(a), 0, 1), 1));
-    size_t after = allocations;
+    size_t after = own_allocations;
     cr_assert_eq(after, before);
     HOLDS(a, int32_t, 0, 100, 0, 0);
 }

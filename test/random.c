@@ -66,6 +66,26 @@ Test(random, a_large_strided_fill_continues_across_its_pieces) {
     HOLDS_BYTES(gappy, contents(packed), 4 * nd_size(packed));
 }
 
+Test(random, a_part_gets_the_values_that_it_has_in_the_whole) {
+    const nd_type *types[] = {nd_f16, nd_vector(nd_f32, 3), nd_i8, nd_c128, nd_f64, nd_i64};
+    const nd_draw draws[] = {{ND_UNIFORM, .a = -1, .b = 3},
+                             {ND_NORMAL, .a = 1, .b = 2},
+                             {ND_INTEGERS, .low = -5, .high = 100}};
+    for (int round = 0; round < 12; round++) {
+        const nd_array whole = field(types[round % 6], ND_EXTENT(5, 6, 7));
+        const nd_index origin = round < 6 ? ND_INDEX(1, 2, 3) : ND_INDEX(3, 0, 0);
+        const nd_view wanted = nd_section(whole, origin, ND_EXTENT(2, ND_REST, ND_REST)),
+                      part = scrambled(whole.type, wanted.extent, NULL);
+        nd_rng rng = {9, (uint64_t)round};
+        draw(round % 3, whole, rng);
+        OK(nd_random_part(part, &rng, &draws[round % 3], whole.extent, origin));
+        HOLDS_BYTES(part, contents(wanted), nd_size(part) * nd_type_size(part.type));
+        cr_assert_geq(rng.offset, 210);
+        FAILS(nd_random_part(part, &rng, &draws[round % 3], whole.extent, ND_INDEX(4, 0, 0)),
+              ND_ERR_BOUNDS, "not inside extent (5, 6, 7)");
+    }
+}
+
 /* Kolmogorov-Smirnov against the uniform distribution, and the correlation of neighbours. A good
  * sample fails either less than once in 10,000 seeds. */
 static void check_uniformity(const char *to_unit, nd_view sample) {

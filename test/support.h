@@ -65,8 +65,8 @@ typedef struct ending {
 #define RUN(...) run_program((const char *[]){__VA_ARGS__, NULL})
 ending run_program(const char *const *command);
 
-const char *tool_path(void);
-#define TOOL(...) RUN(tool_path(), __VA_ARGS__)
+const char *built(const char *name); /* The path of a file in the build directory. */
+#define TOOL(...) RUN(built("bin/ndcuda"), __VA_ARGS__)
 
 /* The run ends with `code`, and says `words`: on stdout if that is 0, and otherwise on stderr. */
 #define ENDS(run, wanted, words)                                                                   \

@@ -77,9 +77,9 @@ void numpy(const char *code) {
     cr_assert_eq(result.code, 0, "%s", result.errors);
 }
 
-const char *tool_path(void) {
-    char *path = keep_memory(4096 + 32);
+const char *built(const char *name) {
+    char *path = keep_memory(4096 + 4 + strlen(name));
     cr_assert(realpath("/proc/self/exe", path));
-    strcpy(strrchr(path, '/'), "/../bin/ndcuda");
+    sprintf(strrchr(path, '/'), "/../%s", name);
     return path;
 }

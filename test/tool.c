@@ -87,7 +87,7 @@ Test(tool, watch_runs_again_after_each_save) {
                          "return; sleep 0.1; done; exit 1; }\n"
                          "seen 1; sed -i 's/\\* k/oops/' scale.cu; seen 2; sed -i 's/oops/+ k/' "
                          "scale.cu; seen 3; cat log";
-    ending run = RUN("sh", "-c", script, tool_path());
+    ending run = RUN("sh", "-c", script, built("bin/ndcuda"));
     ENDS(run, 0, "[[0, 2]]");
     cr_assert(strstr(run.out, "oops") && strstr(run.out, "[[2, 3]]"), "%s", run.out);
 }
@@ -115,7 +115,7 @@ Test(tool, show_prints_and_draws) {
 
 Test(tool, cache_counts_and_clears_and_profiles_list_kernels) {
     setenv("NDCUDA_CACHE_DIR", temporary("cache"), 1);
-    ending run = RUN("env", "NDCUDA_PROFILE=1", tool_path(), "run", "scale.cu", "scale",
+    ending run = RUN("env", "NDCUDA_PROFILE=1", built("bin/ndcuda"), "run", "scale.cu", "scale",
                      "zeros:f32:2x3", "in.npy", "1");
     cr_assert(run.code == 0 && strstr(run.errors, "GB/s") &&
                   strstr(run.errors, "nd_for_each scale"),
@@ -130,7 +130,7 @@ Test(tool, gdb_stops_at_a_line_of_the_kernel) {
     for (int debug = 0; debug < 2; debug++)
         ENDS(RUN("gdb", "-q", "-batch", "-ex", "set breakpoint pending on", "-ex",
                  "break scale.cu:2", "-ex", "run", "-ex", debug ? "print k" : "frame", "--args",
-                 tool_path(), "run", "scale.cu", "scale", "zeros:f32:2x3", "in.npy", "2.5",
+                 built("bin/ndcuda"), "run", "scale.cu", "scale", "zeros:f32:2x3", "in.npy", "2.5",
                  "--device=cpu", debug ? "--debug" : "--seed=1"),
              0, debug ? "$1 = 2.5" : "2\t  out[i] = in[i] * k;");
 }

@@ -36,6 +36,25 @@ ND_FN vec<T, group_size<T>> draw(const ndk_random &job, const vec<uint32_t, 4> &
     }
 }
 
+// Element i starts at scalar `first` + dot(i, steps) of the stream, so each finds its own groups.
+template <int Distribution, class Scalar, class T, int N>
+ND_FN void draw_part(index<N> i, view<T, N> to, constant<Distribution>, const ndk_random &job,
+                     Scalar, int64_t first, const index<N> &steps) {
+    constexpr int size = group_size<Scalar>;
+    vec<Scalar, size> drawn{};
+    int64_t at = first + sum(i * steps);
+    for (size_t k = 0; k < sizeof(T) / sizeof(Scalar); k++, at++) {
+        if (k == 0 || at % size == 0) {
+            rng words(job.seed, 0, job.offset + 4 * (at / size));
+            drawn = draw<Distribution, Scalar>(
+                job, detail::generate<4>([&](int) { return words.bits(); }));
+        }
+        ND_UNROLL
+        for (int place = 0; place < size; place++)
+            if (place == at % size) reinterpret_cast<Scalar *>(&to[i])[k] = drawn[place];
+    }
+}
+
 #ifndef __CUDACC__
 template <int Distribution, class T>
 ND_FN void fill_randomly(index<1> block, constant<Distribution>, const ndk_random &job,

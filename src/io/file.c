@@ -147,3 +147,15 @@ nd_status nd_save_picture(const char *path, nd_view view, const nd_picture_optio
 nd_status nd_npz_save(const char *path, const nd_named_view *views, int count, bool compressed) {
     return save(__func__, path, NPZ, (saving){views, count, compressed, NULL});
 }
+
+nd_status nd_replace_file(const char *path, nd_status (*write)(const char *aside, void *context),
+                          void *context) {
+    ndi_begin(__func__);
+    if (!path || !write) return ndi_fail(ND_ERR_ARGUMENT, "path or write is NULL");
+    ndi_output output = {0};
+    nd_status status = ndi_begin_output(path, &output);
+    if (status) return blame(__func__, path, status);
+    status = write(output.aside, context);
+    return status ? ndi_end_output(&output, status)
+                  : blame(__func__, path, ndi_end_output(&output, ND_OK));
+}

@@ -10,6 +10,8 @@
 
 enum { PIECE_BYTES = 8 << 20 };
 
+static const nd_type job_type = NDI_SHARED_STRUCT(ndk_random);
+
 /* The type that is drawn: a complex number is two floats. */
 static const nd_type *drawn_type(const nd_type *type) {
     type = ndi_innermost(type);
@@ -19,7 +21,7 @@ static const nd_type *drawn_type(const nd_type *type) {
 /* Fills a packed operand with the scalars from position `first` of the whole view. */
 static nd_status generate(const ndi_operand *packed, ndk_random job, int64_t first) {
     static ndi_program program = NDI_BUILT_IN("draw.cuh", "fill_randomly");
-    static const nd_type job_type = NDI_SHARED_STRUCT(ndk_random);
+
     const nd_type *scalar = drawn_type(packed->type);
     const int64_t group = scalar->size == 8 ? 2 : 4;
     job.offset += 4 * (uint64_t)(first / group);
@@ -47,7 +49,7 @@ static nd_status generate(const ndi_operand *packed, ndk_random job, int64_t fir
                    &(int64_t){ndi_ceil_div(job.groups, NDK_GROUPS_PER_BLOCK)});
 }
 
-static nd_status generate_in_pieces(const ndi_operand *to, const ndk_random *job) {
+static nd_status generate_in_pieces(const ndi_operand *to, const ndk_random *job, int64_t start) {
     const int64_t count = ndi_count(&to->layout), size = to->layout.size,
                   limit = ndi_min(count, ndi_max(1, PIECE_BYTES / size));
     ndi_operand scratch, piece = *to;
@@ -55,11 +57,36 @@ static nd_status generate_in_pieces(const ndi_operand *to, const ndk_random *job
     for (int64_t first = 0; first < count && !status; first += ndi_count(&piece.layout)) {
         piece.layout = ndi_piece(&to->layout, first, limit);
         ndi_operand packed = ndi_packed_in(&scratch, piece.layout.rank, piece.layout.dim, true);
-        status = generate(&packed, *job, first * (size / drawn_type(to->type)->size));
+        status = generate(&packed, *job, start + first * (size / drawn_type(to->type)->size));
         if (!status) status = ndi_copy_on(to->queue, &piece, &packed);
     }
     ndi_close(&scratch);
     return status;
+}
+
+/* Fills the box at `origin` of a row-major array of extent `whole`. */
+static nd_status generate_box(const ndi_operand *to, const ndk_random *job, const nd_extent *whole,
+                              const nd_index *origin) {
+    static ndi_program program = NDI_BUILT_IN("draw.cuh", "draw_part");
+    const nd_type *scalar = drawn_type(to->type);
+    ndi_layout positions = ndi_packed(NULL, to->type->size / scalar->size, whole->rank, whole->dim);
+    int64_t first = 0;
+    for (int axis = 0; axis < whole->rank; axis++)
+        first += origin->at[axis] * positions.stride[axis];
+    memcpy(positions.dim, to->layout.dim, sizeof positions.dim);
+    if (ndi_is_packed(&positions))
+        return ndi_is_packed(&to->layout) ? generate(to, *job, first)
+                                          : generate_in_pieces(to, job, first);
+
+    ndi_call call;
+    ndi_start_call(&call, NDI_EACH);
+    ndi_pass_view(&call, to);
+    ndi_pass_constant(&call, job->distribution);
+    ndi_pass_value(&call, &job_type, job);
+    ndi_pass_value(&call, scalar, &(uint64_t){0}); /* Only its type is used. */
+    ndi_pass_value(&call, nd_i64, &first);
+    ndi_pass_index(&call, positions.rank, positions.stride);
+    return ndi_run(&program, &call, to->queue, positions.rank, positions.dim);
 }
 
 /* Rounds `bound` to the float type, and steps to the next value while that is outside the range. */
@@ -108,44 +135,77 @@ static nd_status check(const nd_type *type, long double a, long double b, ndk_ra
     return ND_OK;
 }
 
-static nd_status fill(const nd_view *view, nd_rng *rng, long double a, long double b,
-                      ndk_random job) {
+static nd_status make_job(const nd_type *type, const nd_draw *draw, ndk_random *job) {
+    _Static_assert((int)ND_NORMAL == NDK_NORMAL && (int)ND_INTEGERS == NDK_INTEGERS &&
+                       (int)ND_BITS == NDK_BITS,
+                   "the two lists agree");
+    if ((unsigned)draw->distribution > ND_BITS)
+        return ndi_fail(ND_ERR_ARGUMENT, "%d is no distribution (want ND_UNIFORM to ND_BITS)",
+                        (int)draw->distribution);
+    *job = (ndk_random){.distribution = (int)draw->distribution,
+                        .start = draw->a,
+                        .scale = draw->distribution == ND_UNIFORM ? draw->b - draw->a : draw->b,
+                        .base = (uint64_t)draw->low,
+                        .range = (uint64_t)draw->high - (uint64_t)draw->low};
+    return draw->distribution == ND_INTEGERS ? check(type, draw->low, draw->high, job)
+                                             : check(type, draw->a, draw->b, job);
+}
+
+static nd_status check_box(const nd_view *box, const nd_extent *whole, const nd_index *origin) {
+    nd_status status = ndi_check_extent(whole, box->type->size);
+    bool fits = whole->rank == box->extent.rank && origin->rank == whole->rank;
+    for (int axis = 0; axis < whole->rank && fits && !status; axis++)
+        fits =
+            origin->at[axis] >= 0 && origin->at[axis] <= whole->dim[axis] - box->extent.dim[axis];
+    if (status || fits) return status;
+    return ndi_fail(ND_ERR_BOUNDS, "a box of extent %s at %s is not inside extent %s",
+                    NDI_SHOW(box->extent), NDI_SHOW_INDEX(*origin), NDI_SHOW(*whole));
+}
+
+static nd_status fill(const nd_view *view, nd_rng *rng, const nd_draw *draw, const nd_extent *whole,
+                      const nd_index *origin) {
     ndi_operand to;
+    ndk_random job;
     nd_status status = ndi_open(view, NDI_WRITE, &to);
     if (status) return status;
-    status = rng ? check(to.type, a, b, &job) : ndi_fail(ND_ERR_ARGUMENT, "rng is NULL");
-    if (!status && ndi_count(&to.layout) > 0) {
+    status = rng && draw ? make_job(to.type, draw, &job)
+                         : ndi_fail(ND_ERR_ARGUMENT, "%s is NULL", rng ? "draw" : "rng");
+    if (!status) status = check_box(view, whole, origin);
+    if (!status) {
         job.seed = rng->seed;
         job.offset = rng->offset;
-        status = ndi_is_packed(&to.layout) ? generate(&to, job, 0) : generate_in_pieces(&to, &job);
-        int64_t words = ndi_bytes(&to.layout) / ndi_min(drawn_type(to.type)->size, 4);
+        if (ndi_count(&to.layout) > 0) status = generate_box(&to, &job, whole, origin);
+        const int64_t words = ndi_product(whole->rank, whole->dim) * to.type->size /
+                              ndi_min(drawn_type(to.type)->size, 4);
         if (!status) rng->offset += 4 * (uint64_t)ndi_ceil_div(words, 4);
     }
     ndi_close(&to);
     return status;
 }
 
+static nd_status fill_all(const char *call, const nd_view *view, nd_rng *rng, nd_draw draw) {
+    ndi_begin(call);
+    return fill(view, rng, &draw, &view->extent, &(nd_index){.rank = view->extent.rank});
+}
+
 nd_status nd_random_uniform(nd_view to, nd_rng *rng, double low, double high) {
-    ndi_begin(__func__);
-    return fill(&to, rng, low, high,
-                (ndk_random){.distribution = NDK_UNIFORM, .start = low, .scale = high - low});
+    return fill_all(__func__, &to, rng, (nd_draw){ND_UNIFORM, .a = low, .b = high});
 }
 
 nd_status nd_random_normal(nd_view to, nd_rng *rng, double mean, double deviation) {
-    ndi_begin(__func__);
-    return fill(&to, rng, mean, deviation,
-                (ndk_random){.distribution = NDK_NORMAL, .start = mean, .scale = deviation});
+    return fill_all(__func__, &to, rng, (nd_draw){ND_NORMAL, .a = mean, .b = deviation});
 }
 
 nd_status nd_random_integers(nd_view to, nd_rng *rng, int64_t low, int64_t high) {
-    ndi_begin(__func__);
-    return fill(&to, rng, low, high,
-                (ndk_random){.distribution = NDK_INTEGERS,
-                             .base = (uint64_t)low,
-                             .range = (uint64_t)high - (uint64_t)low});
+    return fill_all(__func__, &to, rng, (nd_draw){ND_INTEGERS, .low = low, .high = high});
 }
 
 nd_status nd_random_bits(nd_view to, nd_rng *rng) {
+    return fill_all(__func__, &to, rng, (nd_draw){.distribution = ND_BITS});
+}
+
+nd_status nd_random_part(nd_view to, nd_rng *rng, const nd_draw *draw, nd_extent whole,
+                         nd_index origin) {
     ndi_begin(__func__);
-    return fill(&to, rng, 0, 0, (ndk_random){.distribution = NDK_BITS});
+    return fill(&to, rng, draw, &whole, &origin);
 }

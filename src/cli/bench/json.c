@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <jansson.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -44,20 +43,11 @@ static json_t *entry_of(const bench_result *result, int index) {
                      result->of_plain, "extent", extent);
 }
 
-/* A file is written aside and renamed, so that a failure leaves the old baseline whole. */
-static bool write_json(const json_t *root, const char *path) {
-    const size_t flags = JSON_INDENT(2) | JSON_REAL_PRECISION(6);
-    char target[PATH_MAX], aside[PATH_MAX + 32];
-    struct stat info;
-    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
-        return json_dump_file(root, path, flags) == 0;
-    if (!realpath(path, target)) snprintf(target, sizeof target, "%s", path);
-    snprintf(aside, sizeof aside, "%s.%d", target, (int)getpid());
-    if (json_dump_file(root, aside, flags) == 0 && rename(aside, target) == 0) return true;
-    const int error = errno;
-    unlink(aside);
-    errno = error;
-    return false;
+static nd_status write_json(const char *path, void *root) {
+    if (json_dump_file(root, path, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0) return ND_OK;
+    char message[128];
+    snprintf(message, sizeof message, "cannot write the results: %s", strerror(errno));
+    return nd_report(ND_ERR_IO, message);
 }
 
 void bench_save(const char *path, const bench_setting *setting, const bench_result *results,
@@ -66,8 +56,9 @@ void bench_save(const char *path, const bench_setting *setting, const bench_resu
     for (int i = 0; i < count; i++) json_array_append_new(list, cli_need(entry_of(&results[i], i)));
     json_t *root =
         cli_need(json_pack("{so so}", "context", context_of(setting), "benchmarks", list));
-    if (!write_json(root, path))
-        cli_die(EXIT_FAILURE, "cannot write \"%s\": %s", path, strerror(errno));
+    struct stat info;
+    const bool is_stream = stat(path, &info) == 0 && !S_ISREG(info.st_mode);
+    cli_check(is_stream ? write_json(path, root) : nd_replace_file(path, write_json, root));
     json_decref(root);
 }
 

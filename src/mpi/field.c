@@ -1,0 +1,169 @@
+#include "mpi/field.h"
+
+/* Open MPI and MPICH both have this. */
+extern int MPIX_Query_cuda_support(void) __attribute__((weak));
+
+static nd_queue choose_queue(MPI_Comm comm) {
+    MPI_Comm node = MPI_COMM_NULL;
+    int place = 0;
+    nd_status status =
+        ndm_note(ND_OK, MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node),
+                 ND_ERR_DEVICE);
+    if (status) return (nd_queue){.status = status};
+    MPI_Comm_rank(node, &place);
+    MPI_Comm_free(&node);
+
+    /* Describing the default device, unlike using it, leaves no context on the first GPU. */
+    nd_device_info device;
+    status = nd_device_describe(NULL, &device);
+    if (status) return (nd_queue){.status = status};
+    const char *setting = getenv("NDCUDA_DEVICE");
+    if (device.is_gpu && !(setting && strchr(setting, ':')))
+        snprintf(device.id, sizeof device.id, "cuda:%d", place % (nd_device_count() - 1));
+    return nd_default_queue(device.id);
+}
+
+nd_queue nd_mpi_queue(MPI_Comm comm) {
+    nd_status status = ndm_check_comm(__func__, comm);
+    if (status) return (nd_queue){.status = status};
+    const nd_queue queue = choose_queue(comm);
+    status = ndm_agree(__func__, comm, queue.status);
+    return status ? (nd_queue){.status = status} : queue;
+}
+
+/* The state is kept in an array, whose handle then tells a freed field from a live one. */
+nd_status ndm_open(const char *call, const nd_mpi_field *field, ndm_state **state) {
+    if (field->status) return field->status;
+    if (!field->state_.type)
+        return ndm_fail(ND_ERR_ARGUMENT, "%s: the field is zeroed: it was never made", call);
+    *state = nd_data(field->state_);
+    if (!*state) return ndm_fail(ND_ERR_FREED, "%s: the field has been freed", call);
+    return ndm_check_comm(call, MPI_COMM_SELF);
+}
+
+static nd_status make_block(ndm_state *state, const nd_type *type, const nd_mpi_options *options,
+                            nd_queue queue) {
+    nd_mpi_field *field = &state->field;
+    const char *device = nd_queue_device(queue);
+    if (!device) return queue.status ? queue.status : nd_last_status();
+    state->on_gpu = strcmp(device, "cpu") != 0;
+    const bool direct = !state->on_gpu || (!options->staged && MPIX_Query_cuda_support &&
+                                           MPIX_Query_cuda_support() == 1);
+
+    ndm_box own = ndm_box_of(field, state->rank);
+    nd_extent padded = own.extent;
+    field->origin = own.origin;
+    field->place = ndm_index_at(&field->grid, state->rank);
+    for (int axis = 0; axis < padded.rank; axis++) {
+        padded.dim[axis] += 2 * (int64_t)field->halo;
+        own.origin.at[axis] = field->halo;
+    }
+    state->array = nd_allocate(type, padded, &(nd_options){.queue = queue, .unpooled = direct});
+    field->block = nd_view_as(state->array, padded);
+    field->interior = ndm_section(field->block, own);
+    if (field->interior.status) return field->interior.status;
+
+    state->element_bytes = nd_type_size(type);
+    if (state->element_bytes > INT32_MAX)
+        return ndm_fail(ND_ERR_TYPE, "MPI cannot send an element of %zu bytes",
+                        state->element_bytes);
+    nd_status status =
+        ndm_note(ND_OK, MPI_Type_contiguous((int)state->element_bytes, MPI_BYTE, &state->element),
+                 ND_ERR_MEMORY);
+    if (!status) status = ndm_note(ND_OK, MPI_Type_commit(&state->element), ND_ERR_MEMORY);
+    return status ? status : ndm_plan_halos(state, options->periodic, direct);
+}
+
+static void destroy(ndm_state *state) {
+    ndm_free_halos(state);
+    if (state->element != MPI_DATATYPE_NULL) MPI_Type_free(&state->element);
+    if (state->comm != MPI_COMM_NULL) MPI_Comm_free(&state->comm);
+    nd_free(state->array);
+    nd_free(state->field.state_);
+}
+
+static nd_status agree_on_request(const char *call, MPI_Comm comm, nd_status status,
+                                  const nd_type *type, const nd_extent *extent,
+                                  const nd_mpi_options *options) {
+    int64_t periodic[ND_MAX_RANK];
+    for (int axis = 0; axis < ND_MAX_RANK; axis++) periodic[axis] = options->periodic[axis];
+    if (!status && !type)
+        status = nd_field(type, ND_SCALAR).status; /* Keeps the cause of the NULL. */
+    return ndm_agree_on(call, comm, status, "%s of extent %s with halo %d, grid %s and periodic %s",
+                        ndm_show_type(type).text, NDM_SHOW(*extent), options->halo,
+                        NDM_SHOW(options->grid), ndm_show(extent->rank, periodic).text);
+}
+
+nd_mpi_field ndm_allocate(const char *call, MPI_Comm comm, nd_status so_far, const nd_type *type,
+                          nd_extent extent, const nd_mpi_options *options) {
+    static const nd_mpi_options defaults;
+    if (!options) options = &defaults;
+    ndm_state state = {.field = {.extent = extent, .halo = options->halo},
+                       .comm = MPI_COMM_NULL,
+                       .element = MPI_DATATYPE_NULL};
+    nd_status status = ndm_check_comm(call, comm);
+    if (!status)
+        status = agree_on_request(call, comm, so_far ? so_far : options->queue.status, type,
+                                  &extent, options);
+    if (!status) {
+        const nd_queue own = choose_queue(comm);
+        MPI_Comm_rank(comm, &state.rank);
+        MPI_Comm_size(comm, &state.ranks);
+        status = ndm_note(ND_OK, MPI_Comm_dup(comm, &state.comm), ND_ERR_DEVICE);
+        if (!status) MPI_Comm_set_errhandler(state.comm, MPI_ERRORS_RETURN);
+        if (!status) status = ndm_choose_grid(&extent, options, state.ranks, &state.field.grid);
+        if (!status)
+            status =
+                make_block(&state, type, options, options->queue.handle_ ? options->queue : own);
+        if (!status)
+            state.field.state_ =
+                nd_allocate(nd_u8, ND_EXTENT(sizeof state), &(nd_options){.memory = ND_HOST});
+        status = ndm_agree(call, comm, status ? status : state.field.state_.status);
+    }
+    if (!status) {
+        memcpy(nd_data(state.field.state_), &state, sizeof state);
+        return state.field;
+    }
+    destroy(&state);
+    return ndm_failed_field(status);
+}
+
+nd_mpi_field nd_mpi_allocate(MPI_Comm comm, const nd_type *type, nd_extent extent,
+                             const nd_mpi_options *options) {
+    return ndm_allocate(__func__, comm, ND_OK, type, extent, options);
+}
+
+nd_status nd_mpi_free(nd_mpi_field field) {
+    if (field.status || !field.state_.type) return ND_OK;
+    ndm_state *state = NULL;
+    const nd_status status = ndm_open(__func__, &field, &state);
+    if (!status) destroy(state);
+    return status;
+}
+
+nd_status ndm_make_buffer(const ndm_state *state, int64_t *limit, void **buffer) {
+    const nd_extent largest = ndm_box_of(&state->field, 0).extent;
+    *limit = ndm_piece_limit(ndm_count(&largest), state->element_bytes);
+    *buffer = malloc((size_t)*limit * state->element_bytes);
+    return *buffer ? ND_OK : ndm_fail(ND_ERR_MEMORY, "the host is out of memory");
+}
+
+nd_status nd_mpi_random(nd_mpi_field to, nd_rng *rng, const nd_draw *draw) {
+    ndm_state *state = NULL;
+    nd_status status = ndm_open(__func__, &to, &state);
+    if (status) return status;
+    nd_rng own = rng ? *rng : (nd_rng){0};
+    const nd_draw what = draw ? *draw : (nd_draw){0};
+    status = ndm_agree_on(
+        __func__, state->comm,
+        rng && draw ? ND_OK : ndm_fail(ND_ERR_ARGUMENT, "rng or draw is NULL"),
+        "seed %llu, offset %llu and distribution %d of (%.17g, %.17g, %lld, %lld)",
+        (unsigned long long)own.seed, (unsigned long long)own.offset, (int)what.distribution,
+        what.a, what.b, (long long)what.low, (long long)what.high);
+    if (status) return status;
+    const nd_mpi_field *field = &state->field;
+    status = ndm_agree(__func__, state->comm,
+                       nd_random_part(field->interior, &own, draw, field->extent, field->origin));
+    if (!status && rng) *rng = own;
+    return status;
+}

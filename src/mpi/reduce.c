@@ -1,0 +1,175 @@
+/* Every rank gathers all the partial results and reduces them itself, in the order of the ranks.
+ * MPI's own reductions lack half floats and the rule for NaN, and may differ between ranks. */
+#include "mpi/field.h"
+
+/* The arrays of one call, which are freed together. */
+typedef struct scratch {
+    nd_queue queue;
+    int count;
+    nd_array arrays[8];
+} scratch;
+
+static nd_array take(scratch *s, const nd_type *type, nd_extent extent) {
+    return s->arrays[s->count++] =
+               nd_allocate(type, extent, &(nd_options){.queue = s->queue, .uninitialized = true});
+}
+
+static void release(scratch *s) {
+    while (s->count > 0) nd_free(s->arrays[--s->count]);
+}
+
+static const nd_type *scalar_of(const nd_type *type) {
+    while (nd_type_component(type) != type) type = nd_type_component(type);
+    return type;
+}
+
+/* A type of the same shape, made of `scalar`. */
+static const nd_type *made_of(const nd_type *type, const nd_type *scalar) {
+    const nd_extent shape = nd_type_shape(type);
+    if (shape.rank == 2) return nd_matrix(scalar, (int)shape.dim[0], (int)shape.dim[1]);
+    return shape.rank == 1 ? nd_vector(made_of(nd_type_component(type), scalar), (int)shape.dim[0])
+                           : scalar;
+}
+
+/* A type in which a partial sum or product loses nothing. */
+static const nd_type *widened(const nd_type *from, const nd_type *result) {
+    const char a = *nd_type_name(scalar_of(from)), b = *nd_type_name(scalar_of(result));
+    const bool floats =
+        a == 'f' || b == 'f' || scalar_of(from) == nd_bf16 || scalar_of(result) == nd_bf16;
+    return made_of(from, a == 'c' || b == 'c'   ? nd_c128
+                         : floats               ? nd_f64
+                         : a == 'u' && b == 'u' ? nd_u64
+                                                : nd_i64);
+}
+
+/* Sets `all` to a row of scalars for each rank, from its `own` view. */
+static nd_status gather_rows(const char *call, MPI_Comm comm, nd_status status, scratch *s,
+                             nd_view own, nd_view *all) {
+    int ranks = 0;
+    MPI_Comm_size(comm, &ranks);
+    const nd_type *scalar = status ? nd_u8 : scalar_of(own.type);
+    const size_t bytes = status ? 0 : (size_t)nd_size(own) * nd_type_size(own.type);
+    *all =
+        status ? own : take(s, scalar, ND_EXTENT(ranks, (int64_t)(bytes / nd_type_size(scalar))));
+    char *buffer = malloc(((size_t)ranks + 1) * bytes + 1);
+    if (!status)
+        status = buffer ? all->status : ndm_fail(ND_ERR_MEMORY, "the host is out of memory");
+    if (!status) status = nd_read(own, buffer, bytes);
+    status = ndm_agree(call, comm, status);
+    if (!status)
+        status = ndm_note(
+            ND_OK,
+            MPI_Allgather(buffer, (int)bytes, MPI_BYTE, buffer + bytes, (int)bytes, MPI_BYTE, comm),
+            ND_ERR_DEVICE);
+    if (!status)
+        all->status =
+            nd_write(*all, buffer + bytes, (size_t)ranks * bytes); /* Only on this rank. */
+    free(buffer);
+    return status;
+}
+
+/* Turns positions in this rank's block into positions in the field. */
+static nd_status make_global(const nd_mpi_field *field, nd_view positions) {
+    const nd_view row = nd_reinterpret_as(positions, nd_i64);
+    nd_status status = row.status;
+    for (int64_t k = 0, position = 0; !status && k < row.extent.dim[0]; k++) {
+        status = nd_get(row, ND_INDEX(k), &position, sizeof position);
+        nd_index index = ndm_index_at(&field->interior.extent, position);
+        for (int axis = 0; axis < index.rank; axis++) index.at[axis] += field->origin.at[axis];
+        position = ndm_position_of(&field->extent, &index);
+        if (!status) status = nd_set(row, ND_INDEX(k), &position, sizeof position);
+    }
+    return status;
+}
+
+/* Of the ranks whose value is the `best`, the one with the first position wins. */
+static nd_status find_position(const char *call, const ndm_state *state, scratch *s, nd_op op,
+                               nd_view values, nd_view total, nd_status *own) {
+    const nd_mpi_field *field = &state->field;
+    const nd_array position = take(s, made_of(field->interior.type, nd_i64), ND_SCALAR);
+    nd_view positions;
+    nd_status status = values.status ? values.status : nd_reduce(position, op, field->interior);
+    if (!status) status = make_global(field, position);
+    status = gather_rows(call, state->comm, status, s, position, &positions);
+    if (status) return status;
+    const nd_array best = take(s, values.type, total.extent);
+    *own = nd_reduce(best, op == ND_ARGMIN ? ND_MIN : ND_MAX, values);
+    if (!*own)
+        *own = nd_reduce_eval(total, ND_MIN, "a == b || a != a ? c : INT64_MAX", values, best,
+                              positions);
+    return ND_OK;
+}
+
+/* Asks ndcuda whether a field of this extent could be reduced into `total`. */
+static nd_status check_result(const nd_mpi_field *field, nd_op op, nd_view total) {
+    const nd_view one = nd_view_as(nd_view_as(field->block, ND_SCALAR), ND_EXTENT(1, 1));
+    const nd_view none = nd_view_as(total, ND_EXTENT(0, 1));
+    return nd_reduce(
+        none, op, nd_broadcast(nd_slice(one, 0, 0, 0, 1), ND_EXTENT(0, ndm_count(&field->extent))));
+}
+
+nd_status nd_mpi_reduce(nd_mpi_field from, nd_op op, const nd_type *type, void *result) {
+    ndm_state *state = NULL;
+    nd_status status = ndm_open(__func__, &from, &state);
+    if (status) return status;
+    const nd_view cells = state->field.interior;
+    scratch s = {.queue = nd_queue_of(cells)};
+    const nd_array total = take(&s, type, ND_SCALAR);
+    status = check_result(&state->field, op, total);
+    if (!status && !result) status = ndm_fail(ND_ERR_ARGUMENT, "result is NULL");
+    status = ndm_agree_on(__func__, state->comm, status, "operation %d into %s", (int)op,
+                          ndm_show_type(type).text);
+    if (!status) {
+        const bool finds = op == ND_ARGMIN || op == ND_ARGMAX;
+        const nd_array partial =
+            take(&s, op <= ND_PRODUCT ? widened(cells.type, type) : cells.type, ND_SCALAR);
+        const nd_view scalars = nd_reinterpret_as(total, scalar_of(type)),
+                      row = nd_view_as(scalars, ND_EXTENT(1, ND_REST));
+        nd_status own = nd_reduce(partial, finds ? (op == ND_ARGMIN ? ND_MIN : ND_MAX) : op, cells);
+        nd_view partials;
+        status = gather_rows(__func__, state->comm, own, &s, partial, &partials);
+        if (!status && finds) status = find_position(__func__, state, &s, op, partials, row, &own);
+        if (!status && !finds) own = nd_reduce(row, op, partials);
+        if (!status)
+            status = ndm_agree(__func__, state->comm,
+                               own ? own : nd_read(total, result, nd_type_size(type)));
+    }
+    release(&s);
+    return status;
+}
+
+static nd_status combine_piece(const char *call, MPI_Comm comm, nd_op op, nd_view piece) {
+    scratch s = {.queue = nd_queue_of(piece)};
+    nd_view all;
+    const nd_array total = take(&s, piece.type, piece.extent);
+    nd_status status = gather_rows(call, comm, total.status, &s, piece, &all);
+    if (!status) {
+        status = nd_reduce(
+            nd_view_as(nd_reinterpret_as(total, scalar_of(piece.type)), ND_EXTENT(1, ND_REST)), op,
+            all);
+        status = ndm_agree(call, comm, status ? status : nd_copy(piece, total));
+    }
+    release(&s);
+    return status;
+}
+
+nd_status nd_mpi_combine(MPI_Comm comm, nd_op op, nd_view values) {
+    nd_status status = ndm_check_comm(__func__, comm);
+    if (status) return status;
+    const int64_t count = nd_size(values);
+    if (count < 0) status = values.status ? values.status : nd_last_status();
+    if (!status && (op == ND_ARGMIN || op == ND_ARGMAX))
+        status = ndm_fail(ND_ERR_ARGUMENT, "positions cannot be combined (use nd_mpi_reduce)");
+    status = ndm_agree_on(__func__, comm, status, "operation %d on %s of extent %s", (int)op,
+                          ndm_show_type(status ? NULL : values.type).text, NDM_SHOW(values.extent));
+    if (status) return status;
+    int ranks = 0;
+    MPI_Comm_size(comm, &ranks);
+    const int64_t limit = ndm_piece_limit(count, (size_t)ranks * nd_type_size(values.type));
+    for (int64_t first = 0; first < count && !status;) {
+        const ndm_box piece = ndm_piece(&values.extent, first, limit);
+        status = combine_piece(__func__, comm, op, ndm_section(values, piece));
+        first += ndm_count(&piece.extent);
+    }
+    return status;
+}
