@@ -1,8 +1,8 @@
 #include "allocations.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
+#include <link.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -25,27 +25,52 @@ static void *_Atomic owned[SLOTS]; /* An open hash table. A slot that was freed 
 static _Thread_local bool is_looking;
 static _Atomic bool is_watching;
 
+typedef enum role { OTHER, OWN, HELPER } role;
+
+static struct code {
+    uintptr_t start, size;
+    role role;
+} codes[32];
+
+static int note_code(struct dl_phdr_info *info, size_t size, void *count) {
+    (void)size;
+    const char *name = info->dlpi_name;
+    const bool is_helper =
+        strstr(name, "/libc.") || strstr(name, "/libpng") || strstr(name, "/libz");
+    const role found = strstr(name, "/libndcuda") ? OWN : is_helper ? HELPER : OTHER;
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++)
+        if (found && part->p_type == PT_LOAD && (part->p_flags & PF_X))
+            codes[(*(int *)count)++] =
+                (struct code){info->dlpi_addr + part->p_vaddr, part->p_memsz, found};
+    return 0;
+}
+
+static role role_of(const void *address) {
+    const struct code *code = codes;
+    while (code->role && (uintptr_t)address - code->start >= code->size) code++;
+    return code->role;
+}
+
 bool watch_allocations(void) {
     backtrace((void *[1]){0}, 1); /* The first call loads a library. */
-    return is_watching = true;
+    dl_iterate_phdr(note_code, &(int){0});
+    is_watching = true;
+    return true;
 }
 
 /* The nearest caller outside the C library and the libraries for files decides. */
-static bool is_own(void) {
+static bool is_own(const void *caller) {
     if (!is_watching || is_looking) return false;
+    if (role_of(caller) != HELPER) return role_of(caller) == OWN;
     void *callers[32];
-    Dl_info info = {.dli_fname = ""};
     is_looking = true;
     const int depth = backtrace(callers, 32);
-    for (int i = 0; i < depth && dladdr(callers[i], &info); i++) {
-        Dl_info self;
-        dladdr(owned, &self);
-        const bool is_helper = strstr(info.dli_fname, "/libc.") ||
-                               strstr(info.dli_fname, "/libpng") || strstr(info.dli_fname, "/libz");
-        if (!is_helper && (i > 3 || info.dli_fbase != self.dli_fbase)) break;
-    }
     is_looking = false;
-    return strstr(info.dli_fname, "/libndcuda");
+    int i = 0;
+    while (i < depth && callers[i] != caller) i++;
+    while (i < depth && role_of(callers[i]) == HELPER) i++;
+    return i < depth && role_of(callers[i]) == OWN;
 }
 
 static bool must_fail(void) {
@@ -79,17 +104,19 @@ static void forget(void *pointer) {
 }
 
 void *malloc(size_t size) {
-    return !is_own() ? __libc_malloc(size) : must_fail() ? NULL : remember(__libc_malloc(size));
+    return !is_own(__builtin_return_address(0)) ? __libc_malloc(size)
+           : must_fail()                        ? NULL
+                                                : remember(__libc_malloc(size));
 }
 
 void *calloc(size_t nmemb, size_t size) {
-    return !is_own()     ? __libc_calloc(nmemb, size)
-           : must_fail() ? NULL
-                         : remember(__libc_calloc(nmemb, size));
+    return !is_own(__builtin_return_address(0)) ? __libc_calloc(nmemb, size)
+           : must_fail()                        ? NULL
+                                                : remember(__libc_calloc(nmemb, size));
 }
 
 void *realloc(void *ptr, size_t size) {
-    const bool own = is_own();
+    const bool own = is_own(__builtin_return_address(0));
     if (own && must_fail()) return NULL;
     if (ptr) forget(ptr);
     return own ? remember(__libc_realloc(ptr, size)) : __libc_realloc(ptr, size);

@@ -124,3 +124,70 @@ Test(cache, is_not_used_where_others_can_write) {
     setenv("NDCUDA_CACHE_DIR", "/dev/null/cache", 1);
     cr_assert_eq(value_of("2"), 2);
 }
+
+Test(cache, is_not_used_where_others_can_replace_it) {
+    cr_assert_eq(value_of("1"), 1);
+    for (int sticky = 1; sticky >= 0; sticky--) {
+        cr_assert_eq(chmod(temporary("made"), sticky ? 01777 : 0777), 0);
+        cr_assert_eq(value_of("1"), 1);
+        cr_assert_eq(compilations(), 2 - sticky);
+    }
+}
+
+Test(cache, ignores_a_file_that_others_can_write) {
+    cr_assert_eq(value_of("1"), 1);
+    glob_t files = cached_files("*.image");
+    cr_assert(files.gl_pathc == 1 && chmod(files.gl_pathv[0], 0666) == 0);
+    globfree(&files);
+    cr_assert(value_of("1") == 1 && compilations() == 2);
+}
+
+/* Runs a shell script in which `launch` fails unless a new process gets a kernel's right result. */
+static ending script(const char *wrapper, const char *lines) {
+    char *text = keep_memory(strlen(lines) + 256);
+    write_temporary("k.cu", "void k(auto i, auto v) { v[i] = 41 + 1; }");
+    sprintf(text, "set -e; launch() { \"$0\" run k.cu k zeros:i32:1 | grep 42; }; %s", lines);
+    return RUN("unshare", wrapper, "sh", "-c", text, built("bin/ndcuda"));
+}
+
+static int64_t entries(void) {
+    nd_cache_info info;
+    OK(nd_cache_describe(&info));
+    return info.entries;
+}
+
+Test(cache, serves_16_processes_that_compile_one_kernel_at_once) {
+    ENDS(script("--", "for i in $(seq 16); do launch & all=\"$all $!\"; done; for one in $all; do "
+                      "wait $one; done; launch"),
+         0, "42");
+    glob_t parts = cached_files("*.part-*");
+    cr_assert(entries() == 1 && parts.gl_pathc == 0);
+}
+
+/* Once the kernel is compiled, the process may write only 1000 bytes to a file, and dies of it. */
+Test(cache, survives_a_writer_that_is_killed_half_way) {
+    setenv("NDCUDA_DEVICE", "cpu", 1);
+    setenv("NDCUDA_CXX",
+           write_temporary("fatal", "#!/bin/sh\nc++ \"$@\" && if [ -n \"$DIE\" ]; then prlimit "
+                                    "--fsize=1000 --core=0 --pid $PPID; fi\n"),
+           1);
+    cr_assert_eq(chmod(getenv("NDCUDA_CXX"), 0700), 0);
+    ENDS(script(
+             "--",
+             "export TMPDIR=$PWD; (export DIE=1; launch) || find made -size 1000c; launch; launch"),
+         0, ".part-");
+    cr_assert_eq(entries(), 1);
+    OK(nd_cache_clear());
+    cr_assert_eq(cached_files("*").gl_pathc, 0);
+}
+
+Test(cache, may_be_read_only_or_full) {
+    if (script("-rm", "mount -t tmpfs none /mnt").code != 0)
+        cr_skip_test("needs a mount namespace");
+    ENDS(script("-rm", "mkdir small; export NDCUDA_CACHE_DIR=$PWD/small\n"
+                       "mount -t tmpfs -o size=4k,mode=700 none small; launch; head -c 4096 "
+                       "/dev/zero > small/x || true; launch\n"
+                       "mount -o remount,ro small; launch\n"
+                       "mount -t tmpfs -o noexec,mode=700 none small; launch; launch"),
+         0, "42");
+}

@@ -24,13 +24,38 @@ Test(footprint, views_and_cached_launches_allocate_nothing) {
     HOLDS(a, int32_t, 0, 100, 0, 0);
 }
 
+static size_t heap_bytes(void) {
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
 Test(footprint, an_array_costs_its_bytes_and_a_small_constant) {
     field_in(ND_HOST, nd_u8, ND_SCALAR);
     for (int64_t bytes = 1; bytes < 1 << 26; bytes = bytes * 40 + 1) {
-        struct mallinfo2 before = mallinfo2();
+        const size_t before = heap_bytes();
         field_in(ND_HOST, nd_u8, ND_EXTENT(bytes));
-        struct mallinfo2 after = mallinfo2();
-        cr_assert_leq(after.uordblks + after.hblkhd - before.uordblks - before.hblkhd,
-                      (size_t)bytes + (bytes < 100000 ? 2048 : 12288));
+        cr_assert_leq(heap_bytes() - before, (size_t)bytes + (bytes < 100000 ? 2048 : 12288));
     }
+}
+
+Test(footprint, stays_flat_over_many_rounds) {
+    const nd_kernel add =
+        kernel_of("void k(nd::index<1> i, auto total, auto v) { total() += v[i] + 1; }");
+    const nd_array total = field(nd_i32, ND_SCALAR);
+    const nd_queue other = keep_queue(nd_queue_create(NULL));
+    const int rounds = getenv("CUDASIM") ? 5000 : 1000000;
+    size_t bytes = 0;
+    long blocks = 0;
+    for (int round = 1; round <= rounds; round++) {
+        const nd_array a = nd_field(nd_i32, ND_EXTENT(1 + round % 100));
+        if (nd_for_each(add, ND_EXTENT(1), round % 2 ? total : nd_on(total, other), a) ||
+            nd_free(a))
+            cr_assert_fail("%s", nd_last_error());
+        if (round != 1000 && round != rounds) continue;
+        HOLDS(total, int32_t, round);
+        OK(nd_trim());
+        if (round == 1000) bytes = heap_bytes(), blocks = live_allocations;
+    }
+    cr_assert_eq(live_allocations, blocks);
+    if (!on_gpu()) cr_assert_leq(heap_bytes(), bytes + 16384); /* A driver's heap is its own. */
 }

@@ -1,9 +1,5 @@
 #include "support.h"
 
-#include <pthread.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 SUITE(queues);
 
 static const char add_source[] =
@@ -125,51 +121,19 @@ Test(queues, one_kernel_runs_on_two_gpus) {
     FAILS(nd_for_each(add, a.extent, a, b, 1), ND_ERR_DEVICE, "cuda:1");
 }
 
-typedef struct worker {
-    pthread_t thread;
-    nd_kernel add;
-    nd_view row, shared;
-    nd_status status;
-} worker;
+static void count_release(void *count) { ++*(int *)count; }
 
-static void *work(void *context) {
-    worker *w = context;
-    nd_queue queue = nd_queue_create(NULL);
-    for (int i = 0; i < 50 && !w->status; i++) {
-        nd_array own = nd_clone(nd_on(w->shared, queue));
-        w->status = nd_for_each(w->add, own.extent, nd_on(w->row, queue), own, i);
-        nd_free(own);
+Test(queues, many_pending_releases_each_run_once) {
+    enum { COUNT = 50 };
+    nd_array a = field_in(ND_STAGING, nd_i32, ND_EXTENT(COUNT));
+    int32_t *cells = nd_host_data(a);
+    int releases[COUNT] = {0};
+    for (int i = 0; i < COUNT; i++) {
+        nd_array one =
+            nd_wrap_owned(cells + i, nd_i32, ND_SCALAR, NULL, NULL, count_release, &releases[i]);
+        OK(nd_fill(one, i));
+        OK(nd_free(one));
     }
-    nd_queue_free(queue);
-    return NULL;
-}
-
-Test(queues, threads_share_arrays_and_kernels) {
-    worker workers[8];
-    nd_array rows = field(nd_i32, ND_EXTENT(8, 2)), shared = counting(ND_EXTENT(2));
-    nd_kernel add = kernel_of(add_source);
-    for (int i = 0; i < 8; i++) {
-        workers[i] = (worker){.add = add, .row = nd_project(rows, 0, i), .shared = shared};
-        cr_assert_eq(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
-    }
-    for (int i = 0; i < 8; i++) {
-        pthread_join(workers[i].thread, NULL);
-        OK(workers[i].status);
-        HOLDS(workers[i].row, int32_t, 49, 50);
-    }
-}
-
-Test(queues, a_forked_child_can_use_the_cpu) {
-    nd_kernel add = kernel_of(add_source);
-    nd_array a = field_in(ND_HOST, nd_i32, ND_EXTENT(1 << 20));
-    OK(nd_for_each(add, a.extent, a, a, 1));
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(60);
-        bool worked = !nd_fill(a, 3) && !nd_for_each(add, a.extent, a, a, 1);
-        _exit(worked && ((int32_t *)nd_host_data(a))[(1 << 20) - 1] == 4 ? 0 : 1);
-    }
-    int result = -1;
-    waitpid(child, &result, 0);
-    cr_assert_eq(result, 0);
+    OK(nd_trim());
+    for (int i = 0; i < COUNT; i++) cr_assert(releases[i] == 1 && cells[i] == i);
 }

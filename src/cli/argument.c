@@ -116,6 +116,7 @@ static bool make_array(char *const *fields, int count, const char *word, nd_queu
                  {"normal", "[:MEAN:DEVIATION]", 2, true},
                  {"integers", ":LOW:HIGH", 2, false}};
     int fill = 0;
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a word has a first field.
     while (fill < FILLS && strcmp(fields[0], fills[fill].name) != 0) fill++;
     if (fill == FILLS) return false;
     if (count != 3 + fills[fill].count && !(fills[fill].optional && count == 3))

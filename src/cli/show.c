@@ -56,6 +56,7 @@ static void show_entry(const char *name, void *context) {
 static nd_colors colors_named(const char *name) {
     static const char *const names[] = {"ember", "balance", "gray"};
     for (nd_colors colors = ND_COLORS_EMBER; colors <= ND_COLORS_GRAY; colors++)
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): getopt requires the value.
         if (strcmp(name, names[colors]) == 0) return colors;
     cli_die(CLI_USAGE, "\"%s\" is none of ember, balance and gray", name);
 }

@@ -8,33 +8,35 @@
 #include <stdarg.h>
 #include <sys/stat.h>
 
+/* Makes room for `size` more bytes and a terminator. */
+static bool reserve(ndi_text *text, size_t size) {
+    if (text->failed || text->size + size < text->capacity) return !text->failed;
+    const size_t capacity = 2 * (text->size + size) + 256;
+    char *grown = realloc(text->data, capacity);
+    text->failed = !grown;
+    if (!grown) return false;
+    text->data = grown;
+    text->capacity = capacity;
+    return true;
+}
+
 void ndi_append(ndi_text *text, const void *bytes, size_t size) {
-    if (text->failed) return;
-    if (text->size + size >= text->capacity) {
-        size_t capacity = 2 * (text->size + size) + 256;
-        char *grown = realloc(text->data, capacity);
-        text->failed = !grown;
-        if (!grown) return;
-        text->data = grown;
-        text->capacity = capacity;
-    }
+    if (!reserve(text, size)) return;
     if (size) memcpy(text->data + text->size, bytes, size);
     text->size += size;
     text->data[text->size] = '\0';
 }
 
 void ndi_print(ndi_text *text, const char *format, ...) {
-    char *piece = NULL;
-    va_list values;
+    va_list values, again;
     va_start(values, format);
-    int size = vasprintf(&piece, format, values);
+    va_copy(again, values);
+    const int size = vsnprintf(NULL, 0, format, values);
+    text->failed |= size < 0;
+    if (reserve(text, (size_t)size))
+        text->size += (size_t)vsnprintf(text->data + text->size, (size_t)size + 1, format, again);
+    va_end(again);
     va_end(values);
-    if (size < 0) {
-        text->failed = true;
-        return;
-    }
-    ndi_append(text, piece, (size_t)size);
-    free(piece);
 }
 
 void ndi_text_free(ndi_text *text) {

@@ -12,6 +12,7 @@ typedef struct ndi_text {
 } ndi_text;
 
 void ndi_append(ndi_text *text, const void *bytes, size_t size);
+/* No argument may point into `text`. */
 void ndi_print(ndi_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void ndi_text_free(ndi_text *text);
 

@@ -4,7 +4,7 @@
 #include "core/hash.h"
 #include "core/lock.h"
 
-enum { MAX_DEPTH = 32, MAX_MEMBERS = 4096, MAX_BYTES = 1 << 30, BUCKETS = 1024 };
+enum { MAX_DEPTH = 32, MAX_MEMBERS = 4096, MAX_BYTES = 1 << 30, BUCKETS = 16384 };
 
 #define SCALAR(id, kind_, bytes, align, cxx)                                                       \
     const nd_type nd_type_##id = {                                                                 \

@@ -1,9 +1,9 @@
-/* The parts of the CPU back end. runtime/backend.h says what each table entry does. */
+/* The parts of the CPU back end. core/backend.h says what each table entry does. */
 #ifndef NDI_CPU_H
 #define NDI_CPU_H
 
+#include "core/backend.h"
 #include "cpu/movers.h"
-#include "runtime/backend.h"
 
 typedef struct ndi_processor {
     int64_t cache_bytes;

@@ -90,7 +90,7 @@ NDI_INLINE void sort(ndi_records to, ndi_records from, ndi_records spare, int64_
         from = done;
     }
     if (to.codes != from.codes) memcpy(to.codes, from.codes, (size_t)(count * to.bytes));
-    if (to.order && to.order != from.order)
+    if (to.order && from.order && to.order != from.order)
         memcpy(to.order, from.order, (size_t)count * sizeof *to.order);
 }
 

@@ -205,11 +205,12 @@ static void sort_row(const ndi_sort *job, int64_t number, int64_t spare_row, int
                .length = job->length,
                .kind = all.order ? NDI_UNSIGNED : job->kind,
                .slices = slices};
+    int64_t zeros = 0;
     if (own.kind == NDI_FLOAT) {
         own.twins = second + spare_row * job->length * all.bytes;
         share(&own, slices, look_for_twins);
+        if (own.has_twins) zeros = set_twins_aside(&own);
     }
-    const int64_t zeros = own.has_twins ? set_twins_aside(&own) : 0;
     if (own.length >= LONG_ROW) {
         sort_long_row(&own);
     } else {

@@ -1,5 +1,5 @@
 /* The CUDA back end of a build without CUDA: it has no devices. */
-#include "runtime/backend.h"
+#include "core/backend.h"
 
 static int count(const char **why) {
     *why = "this ndcuda was built without CUDA (install the CUDA Toolkit and build it again)";

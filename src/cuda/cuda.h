@@ -1,8 +1,8 @@
-/* The parts of the CUDA back end. runtime/backend.h says what each table entry does. */
+/* The parts of the CUDA back end. core/backend.h says what each table entry does. */
 #ifndef NDI_CUDA_H
 #define NDI_CUDA_H
 
-#include "runtime/backend.h"
+#include "core/backend.h"
 
 #include <cuda_runtime_api.h>
 

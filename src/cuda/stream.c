@@ -67,10 +67,8 @@ nd_status ndi_cuda_follow(ndi_stream stream, void *event) {
 bool ndi_cuda_has_happened(int ordinal, void *event) {
     ndi_scope scope = ndi_cuda_enter(ordinal);
     if (!scope.error) scope.error = cudaEventQuery(event);
-    bool pending = scope.error == cudaErrorNotReady;
-    if (pending) scope.error = cudaSuccess;
     ndi_cuda_leave_quietly(&scope);
-    return !pending;
+    return scope.error != cudaErrorNotReady;
 }
 
 void ndi_cuda_destroy_event(int ordinal, void *event) {

@@ -166,8 +166,8 @@ static void print_lists(ndi_text *out, const ndi_signature *signature) {
 static bool suits_vectors(const ndi_signature *signature) {
     for (int i = 0; i < signature->count; i++) {
         const ndi_slot *slot = &signature->slots[i];
-        if (slot->kind == NDI_SLOT_VIEW && !slot->is_const && slot->type->kind == NDI_STRUCT &&
-            slot->type->size > 16)
+        if (slot->type && slot->type->kind == NDI_STRUCT && slot->type->size > 16 &&
+            slot->kind == NDI_SLOT_VIEW && !slot->is_const)
             return false;
     }
     return true;

@@ -3,8 +3,8 @@
 #ifndef NDI_HEADERS_H
 #define NDI_HEADERS_H
 
+#include "core/backend.h"
 #include "core/hash.h"
-#include "runtime/backend.h"
 
 extern const ndi_header ndi_headers[];
 

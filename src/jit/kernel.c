@@ -23,7 +23,6 @@ static void destroy_program(void *object) {
     ndi_strings_free(&program->defines);
     ndi_strings_free(&program->include_dirs);
     ndi_strings_free(&owned->strings);
-    pthread_mutex_destroy(&program->compiling);
     free(program->types);
     free(owned);
 }
@@ -95,7 +94,6 @@ static nd_kernel create_kernel(const char *source, const char *path, const char 
                                const nd_kernel_options *options, bool built_in) {
     user_program *owned = calloc(1, sizeof *owned);
     if (!owned) return (nd_kernel){.status = ndi_out_of_memory()};
-    pthread_mutex_init(&owned->program.compiling, NULL);
     owned->program.built_in = built_in;
     nd_kernel kernel = {.status = describe(owned, source, path, function, options)};
     if (!kernel.status) kernel.status = ndi_handle_create(owned, destroy_program, &kernel.handle_);

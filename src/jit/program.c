@@ -114,10 +114,10 @@ nd_status ndi_find_variant(ndi_program *program, const ndi_signature *signature,
                            ndi_variant **variant) {
     *variant = look_up(program, signature);
     if (*variant) return ND_OK;
-    pthread_mutex_lock(&program->compiling);
+    ndi_mutex_lock(&program->compiling);
     *variant = look_up(program, signature);
     nd_status status = *variant ? ND_OK : add_variant(program, signature, variant);
-    pthread_mutex_unlock(&program->compiling);
+    ndi_mutex_unlock(&program->compiling);
     return status;
 }
 

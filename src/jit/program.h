@@ -2,9 +2,8 @@
 #ifndef NDI_PROGRAM_H
 #define NDI_PROGRAM_H
 
+#include "core/lock.h"
 #include "jit/signature.h"
-
-#include <pthread.h>
 
 typedef struct ndi_variant {
     struct ndi_variant *next;
@@ -24,7 +23,7 @@ typedef struct ndi_program {
     bool own_structs, fast_math, checked, debug;
     bool built_in; /* Its arguments need no checks. */
 
-    pthread_mutex_t compiling;
+    ndi_mutex compiling;
     ndi_variant *_Atomic variants; /* Only ever added to, so it is read without a lock. */
 
     /* The latest launch, for nd_kernel_describe. */
@@ -37,7 +36,7 @@ typedef struct ndi_program {
 #define NDI_BUILT_IN(header, name)                                                                 \
     {                                                                                              \
         .source = "#include \"ndk/" header "\"\n", .function = "nd::ops::" name,                   \
-        .path = "<ndcuda>", .built_in = true, .compiling = PTHREAD_MUTEX_INITIALIZER               \
+        .path = "<ndcuda>", .built_in = true                                                       \
     }
 
 /* A built-in program from generated text, which lives until its handle is retired. */

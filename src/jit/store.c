@@ -15,6 +15,19 @@ static bool is_private(const struct stat *info) {
            !(info->st_mode & (S_IWGRP | S_IWOTH));
 }
 
+/* Whether anyone at all could put another directory in the place of this one. A parent that only a
+ * group can write is allowed, because home directories are often made so. */
+static bool is_replaceable(const char *path) {
+    char parent[PATH_MAX];
+    struct stat info;
+    for (const char *slash = path; slash; slash = strchr(slash + 1, '/')) {
+        snprintf(parent, sizeof parent, "%.*s/", (int)(slash - path), path);
+        if (stat(parent, &info) != 0 || (info.st_mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
+            return true;
+    }
+    return false;
+}
+
 void ndi_store_open(char *path) {
     char wanted[PATH_MAX] = "";
     if (ndi_setting("NDCUDA_CACHE_DIR"))
@@ -26,7 +39,7 @@ void ndi_store_open(char *path) {
     if (*wanted && access(wanted, F_OK) != 0) ndi_make_parents(wanted);
     struct stat info;
     if (!realpath(wanted, path) || stat(path, &info) != 0 || !S_ISDIR(info.st_mode) ||
-        !is_private(&info))
+        !is_private(&info) || is_replaceable(path))
         *path = '\0';
 }
 

@@ -64,6 +64,7 @@ static nd_status move_piece(const file_job *job, MPI_File file, ndm_box piece) {
 
 /* MPI is given the file by descriptor, because ROMIO takes a colon in a name for a prefix. */
 static nd_status open_file(const file_job *job, const char *path, MPI_File *file) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the ranks have agreed on a path.
     const int descriptor = open(path, (job->writes ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
     if (descriptor < 0) return ndm_fail(ND_ERR_IO, "cannot open it: %s", strerror(errno));
     char name[32];

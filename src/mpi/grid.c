@@ -30,7 +30,7 @@ static void try_grids(search *s, int axis, int ranks, double cells) {
     const int64_t size = s->extent->dim[axis],
                   wanted = s->options->grid.rank ? s->options->grid.dim[axis] : 0;
     const bool wraps = s->options->periodic[axis];
-    for (int parts = size < ranks ? (int)size : ranks; parts > 0; parts--) {
+    for (int parts = size < ranks ? (int)size : ranks; parts >= 1; parts--) {
         if (ranks % parts || (wanted && parts != wanted) ||
             ((parts > 1 || wraps) && size / parts < s->halo))
             continue;

@@ -78,6 +78,7 @@ static nd_status record_write(const ndi_operand *to, const void *data) {
     ndi_operand frozen;
     nd_status status = ndi_open_scratch_in(ND_STAGING, to->queue, to->type, to->layout.rank,
                                            to->layout.dim, &frozen);
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only an empty write may pass NULL.
     if (!status) memcpy(frozen.layout.data, data, (size_t)ndi_bytes(&to->layout));
     if (!status) status = ndi_copy_on(to->queue, to, &frozen);
     ndi_close(&frozen);

@@ -16,7 +16,21 @@ typedef struct deferred {
     marker markers[];
 } deferred;
 
-static deferred *_Atomic waiting;
+/* A call gives up after this many that are not due, so that its cost does not grow with the list.
+ */
+enum { MOST_EARLY = 8 };
+
+static deferred *_Atomic waiting; /* Those that were looked at longest ago come first. */
+static deferred *last_waiting;
+
+static void enqueue(deferred *item) {
+    item->next = NULL;
+    if (waiting)
+        last_waiting->next = item;
+    else
+        waiting = item;
+    last_waiting = item;
+}
 
 static void run(void (*action)(void *), void *context) {
     const char *call = ndi_current_call(); /* The action may call the library. */
@@ -27,10 +41,10 @@ static void run(void (*action)(void *), void *context) {
 static void add_marker(deferred *item, ndi_ticket ticket) {
     void *event = NULL;
     ndi_queue *queue = ticket.queue;
-    pthread_mutex_lock(&queue->mutex);
+    ndi_mutex_lock(&queue->mutex);
     bool marked =
         item && !ndi_is_finished(ticket) && !queue->backend->record(queue->stream, false, &event);
-    pthread_mutex_unlock(&queue->mutex);
+    ndi_mutex_unlock(&queue->mutex);
     if (marked) {
         item->markers[item->count++] = (marker){ticket, event};
         return;
@@ -54,8 +68,7 @@ static void submit(deferred *item, void (*action)(void *), void *context) {
     item->action = action;
     item->context = context;
     ndi_lock(NDI_LOCK_DEFERRED);
-    item->next = waiting;
-    waiting = item;
+    enqueue(item);
     ndi_unlock(NDI_LOCK_DEFERRED);
 }
 
@@ -87,15 +100,20 @@ static bool is_due(deferred *item) {
 
 void ndi_run_deferred(void) {
     if (!waiting) return;
-    deferred *due = NULL, *kept = NULL, *next = NULL;
+    deferred *due = NULL, *next = NULL;
     ndi_lock(NDI_LOCK_DEFERRED);
-    for (deferred *item = waiting; item; item = next) {
-        deferred **list = is_due(item) ? &due : &kept;
-        next = item->next;
-        item->next = *list;
-        *list = item;
+    const deferred *first_early = NULL;
+    for (int early = 0; waiting && waiting != first_early && early < MOST_EARLY;) {
+        deferred *item = waiting;
+        waiting = item->next;
+        if (is_due(item)) {
+            item->next = due;
+            due = item;
+        } else {
+            if (early++ == 0) first_early = item;
+            enqueue(item);
+        }
     }
-    waiting = kept;
     ndi_unlock(NDI_LOCK_DEFERRED);
     for (; due; due = next) {
         next = due->next;

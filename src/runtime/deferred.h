@@ -12,7 +12,7 @@ void ndi_defer(int count, const ndi_ticket *tickets, void (*action)(void *), voi
 /* The same, after all work that is now on any queue of `device`. */
 void ndi_defer_on_device(const ndi_device *device, void (*action)(void *), void *context);
 
-/* Runs the actions that are due. The caller holds no lock. */
+/* Runs actions that are due: all of them, once no work is pending. The caller holds no lock. */
 void ndi_run_deferred(void);
 
 #endif

@@ -2,12 +2,13 @@
 #ifndef NDI_DEVICE_H
 #define NDI_DEVICE_H
 
-#include "runtime/backend.h"
+#include "core/backend.h"
 
 typedef struct ndi_device {
     const ndi_backend *backend;
     nd_device_info info;
     struct ndi_queue *_Atomic default_queue; /* NULL until it is first used. */
+    struct ndi_queue *spare_queues; /* Structs of freed ones; guarded by NDI_LOCK_QUEUES. */
 } ndi_device;
 
 /* `name` is as for nd_device_describe. */

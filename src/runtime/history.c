@@ -11,13 +11,7 @@ typedef struct ndi_access {
     bool writes;
 } ndi_access;
 
-void ndi_history_create(ndi_history *history) {
-    *history = (ndi_history){.count = 0};
-    pthread_mutex_init(&history->mutex, NULL);
-}
-
 void ndi_history_destroy(ndi_history *history) {
-    pthread_mutex_destroy(&history->mutex);
     free(history->tickets);
     free(history->accesses);
 }
@@ -34,14 +28,14 @@ static bool conflicts(const ndi_history *history, int i, ndi_queue *queue, const
 static nd_status wait_on_host(ndi_history *history, const ndi_layout *layout, bool writes) {
     for (int waited = -1;;) {
         ndi_ticket next = {0};
-        pthread_mutex_lock(&history->mutex);
+        ndi_mutex_lock(&history->mutex);
         for (int i = 0; i < history->count; i++) {
             int index = history->tickets[i].queue->index;
             if (index > waited && (!next.queue || index < next.queue->index) &&
                 conflicts(history, i, NULL, layout, writes))
                 next = history->tickets[i];
         }
-        pthread_mutex_unlock(&history->mutex);
+        ndi_mutex_unlock(&history->mutex);
         if (!next.queue) return ND_OK;
         next.number = next.queue->issued;
         nd_status status = ndi_follow(NULL, next);
@@ -54,11 +48,11 @@ nd_status ndi_history_order(ndi_history *history, ndi_queue *queue, const ndi_la
                             bool writes) {
     if (!queue) return wait_on_host(history, layout, writes);
     nd_status status = ND_OK;
-    pthread_mutex_lock(&history->mutex);
+    ndi_mutex_lock(&history->mutex);
     for (int i = 0; i < history->count && !status; i++)
         if (conflicts(history, i, queue, layout, writes))
             status = ndi_follow(queue, history->tickets[i]);
-    pthread_mutex_unlock(&history->mutex);
+    ndi_mutex_unlock(&history->mutex);
     return status;
 }
 
@@ -98,7 +92,7 @@ void ndi_history_add(ndi_history *history, ndi_ticket ticket, const ndi_layout *
                      bool writes) {
     ndi_access access = {*layout, writes};
     int alike = 0;
-    pthread_mutex_lock(&history->mutex);
+    ndi_mutex_lock(&history->mutex);
     for (int i = history->count - 1; i >= 0; i--) {
         const ndi_access *earlier = &history->accesses[i];
         ndi_ticket other = history->tickets[i];
@@ -121,6 +115,6 @@ void ndi_history_add(ndi_history *history, ndi_ticket ticket, const ndi_layout *
         history->tickets[history->count] = ticket;
         history->accesses[history->count++] = access;
     }
-    pthread_mutex_unlock(&history->mutex);
+    ndi_mutex_unlock(&history->mutex);
     if (!noted) (void)ndi_follow(NULL, ticket);
 }

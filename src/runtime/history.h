@@ -5,13 +5,13 @@
 #include "runtime/queue.h"
 
 typedef struct ndi_history {
-    pthread_mutex_t mutex;
+    ndi_mutex mutex;
     int count, capacity;
     ndi_ticket *tickets;
     struct ndi_access *accesses; /* One for each ticket. */
 } ndi_history;
 
-void ndi_history_create(ndi_history *history);
+/* A zeroed history is empty. */
 void ndi_history_destroy(ndi_history *history);
 
 /* Makes `queue`, or the host if it is NULL, follow the work that this access conflicts with. A NULL

@@ -15,12 +15,10 @@ ndi_queue *ndi_next_queue(const ndi_queue *queue) { return queue ? queue->next :
 /* Finds a spare struct of the same device, or makes one. */
 static ndi_queue *take_struct(ndi_device *device) {
     ndi_lock(NDI_LOCK_QUEUES);
-    ndi_queue *queue = all_queues;
-    while (queue && (queue->state != NDI_SPARE || queue->device != device)) queue = queue->next;
+    ndi_queue *queue = device->spare_queues;
     if (!queue) {
         queue = calloc(1, sizeof *queue);
         if (queue) {
-            pthread_mutex_init(&queue->mutex, NULL);
             queue->device = device;
             queue->backend = device->backend;
             queue->stream.ordinal = device->info.ordinal;
@@ -29,21 +27,25 @@ static ndi_queue *take_struct(ndi_device *device) {
             all_queues = queue;
         }
     }
-    if (queue) queue->state = NDI_CHANGING;
+    if (queue) device->spare_queues = queue->next_spare;
     ndi_unlock(NDI_LOCK_QUEUES);
     return queue;
 }
 
 static void set_state(ndi_queue *queue, bool open) {
     ndi_lock(NDI_LOCK_QUEUES);
-    queue->state = open ? NDI_OPEN : NDI_SPARE;
+    queue->is_open = open;
+    if (!open) {
+        queue->next_spare = queue->device->spare_queues;
+        queue->device->spare_queues = queue;
+    }
     ndi_unlock(NDI_LOCK_QUEUES);
 }
 
 static void destroy_queue(void *object) {
     ndi_queue *queue = object;
     if (queue->stream.handle) {
-        pthread_mutex_lock(&queue->mutex);
+        ndi_mutex_lock(&queue->mutex);
         if (queue->is_adopted)
             (void)queue->backend->finish(queue->stream);
         else
@@ -52,7 +54,7 @@ static void destroy_queue(void *object) {
         queue->stream.handle = queue->event = NULL;
         queue->finished = queue->issued;
         memset(queue->followed, 0, sizeof queue->followed);
-        pthread_mutex_unlock(&queue->mutex);
+        ndi_mutex_unlock(&queue->mutex);
     }
     ndi_drop_fault_record(queue);
     set_state(queue, false);
@@ -148,25 +150,25 @@ nd_status ndi_finish(ndi_queue *queue) {
 /* Waits for a queue that the caller has not acquired, and that may be freed meanwhile. */
 static nd_status finish_any(ndi_queue *queue) {
     ndi_lock(NDI_LOCK_QUEUES);
-    uint64_t handle = queue->state == NDI_OPEN ? queue->handle : 0;
+    uint64_t handle = queue->is_open ? queue->handle : 0;
     ndi_unlock(NDI_LOCK_QUEUES);
     if (ndi_handle_acquire(handle)) {
         nd_status status = ndi_finish(queue);
         ndi_handle_release(handle);
         return status;
     }
-    pthread_mutex_lock(&queue->mutex);
+    ndi_mutex_lock(&queue->mutex);
     nd_status status = queue->finished < queue->issued ? ndi_finish(queue) : ND_OK;
-    pthread_mutex_unlock(&queue->mutex);
+    ndi_mutex_unlock(&queue->mutex);
     return status;
 }
 
 bool ndi_has_followed(ndi_queue *queue, ndi_ticket ticket) {
     if (queue == ticket.queue || ndi_is_finished(ticket)) return true;
     if (!queue) return false;
-    pthread_mutex_lock(&queue->mutex);
+    ndi_mutex_lock(&queue->mutex);
     ndi_ticket known = queue->followed[ticket.queue->index % NDI_FOLLOWED];
-    pthread_mutex_unlock(&queue->mutex);
+    ndi_mutex_unlock(&queue->mutex);
     return known.queue == ticket.queue && known.number >= ticket.number;
 }
 
@@ -176,18 +178,18 @@ nd_status ndi_follow(ndi_queue *queue, ndi_ticket ticket) {
     if (!queue || !ndi_is_asynchronous(queue)) return finish_any(leader);
 
     nd_status status = ND_OK;
-    pthread_mutex_lock(&leader->mutex);
+    ndi_mutex_lock(&leader->mutex);
     ndi_ticket latest = {leader, leader->issued}; /* The event covers all of these. */
     if (!ndi_is_finished(latest)) {
         status = leader->backend->record(leader->stream, false, &leader->event);
         if (!status) status = queue->backend->follow(queue->stream, leader->event);
     }
-    pthread_mutex_unlock(&leader->mutex);
+    ndi_mutex_unlock(&leader->mutex);
     if (status) return status;
 
-    pthread_mutex_lock(&queue->mutex);
+    ndi_mutex_lock(&queue->mutex);
     queue->followed[leader->index % NDI_FOLLOWED] = latest;
-    pthread_mutex_unlock(&queue->mutex);
+    ndi_mutex_unlock(&queue->mutex);
     return ND_OK;
 }
 

@@ -5,9 +5,8 @@
 #ifndef NDI_QUEUE_H
 #define NDI_QUEUE_H
 
+#include "core/lock.h"
 #include "runtime/device.h"
-
-#include <pthread.h>
 
 typedef struct ndi_ticket {
     struct ndi_queue *queue;
@@ -30,13 +29,13 @@ typedef struct ndi_queue {
     struct ndi_recording *_Atomic recording; /* The one being made. It changes under `mutex`. */
     _Atomic int recordings;                  /* Those that exist, and so need the fault record. */
 
-    pthread_mutex_t mutex; /* Guards what follows, and keeps `stream` alive while it is held. */
+    ndi_mutex mutex; /* Guards what follows, and keeps `stream` alive while it is held. */
     void *event;
     ndi_ticket followed[NDI_FOLLOWED]; /* Work elsewhere that this queue is known to come after. */
 
-    int index; /* These three are guarded by NDI_LOCK_QUEUES. */
-    enum { NDI_SPARE, NDI_CHANGING, NDI_OPEN } state;
-    struct ndi_queue *next;
+    int index; /* These four are guarded by NDI_LOCK_QUEUES. */
+    bool is_open;
+    struct ndi_queue *next, *next_spare;
 } ndi_queue;
 
 static inline bool ndi_is_asynchronous(const ndi_queue *queue) { return queue->backend->finish; }

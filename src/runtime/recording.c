@@ -9,7 +9,7 @@ typedef struct ndi_recording {
     ndi_queue *queue;
     ndi_text commands, operands; /* Arrays. Each operand holds its storage. */
     void *graph;
-    pthread_mutex_t replaying; /* Replays share their scratch, and a graph is not thread-safe. */
+    ndi_mutex replaying; /* Replays share their scratch, and a graph is not thread-safe. */
 } ndi_recording;
 
 #define ITEMS(text, type) ((type *)(void *)(text).data)
@@ -69,10 +69,10 @@ static nd_status add_command(ndi_recording *recording, ndi_command command, int 
 
 bool ndi_record(ndi_queue *queue, ndi_command command, int count, const ndi_operand *operands,
                 nd_status *status) {
-    pthread_mutex_lock(&queue->mutex);
+    ndi_mutex_lock(&queue->mutex);
     ndi_recording *recording = queue->recording;
     if (recording) *status = add_command(recording, command, count, operands);
-    pthread_mutex_unlock(&queue->mutex);
+    ndi_mutex_unlock(&queue->mutex);
     return recording;
 }
 
@@ -89,7 +89,6 @@ static void destroy_recording(void *object) {
         ndi_handle_release(ITEMS(recording->operands, ndi_operand)[i].storage->owner.storage_);
     queue->recordings--;
     ndi_release_queue(queue);
-    pthread_mutex_destroy(&recording->replaying);
     ndi_text_free(&recording->commands);
     ndi_text_free(&recording->operands);
     free(recording);
@@ -107,11 +106,10 @@ nd_status nd_record_begin(nd_queue queue) {
     }
     recording->queue = found;
     found->recordings++;
-    pthread_mutex_init(&recording->replaying, NULL);
-    pthread_mutex_lock(&found->mutex);
+    ndi_mutex_lock(&found->mutex);
     status = ndi_refuse_recording(found, "a second recording");
     if (!status) found->recording = recording;
-    pthread_mutex_unlock(&found->mutex);
+    ndi_mutex_unlock(&found->mutex);
     if (status) destroy_recording(recording);
     return status;
 }
@@ -155,10 +153,10 @@ nd_recording nd_record_end(nd_queue queue) {
     ndi_queue *found = NULL;
     nd_recording result = {.status = ndi_acquire_queue(queue, &found)};
     if (result.status) return result;
-    pthread_mutex_lock(&found->mutex);
+    ndi_mutex_lock(&found->mutex);
     ndi_recording *recording = found->recording;
     found->recording = NULL;
-    pthread_mutex_unlock(&found->mutex);
+    ndi_mutex_unlock(&found->mutex);
     ndi_release_queue(found);
     if (!recording)
         return (nd_recording){
@@ -202,14 +200,14 @@ nd_status nd_replay(nd_recording recording) {
         ndi_use_value(recording.status, recording.handle_, "recording", (void **)&own);
     if (status) return status;
     status = check_alive(own);
-    pthread_mutex_lock(&own->replaying);
+    ndi_mutex_lock(&own->replaying);
     if (!status)
         status =
             own->graph
                 ? ndi_run_now(own->queue, (ndi_command){.kind = NDI_GRAPH, .job = own->graph},
                               COUNT(own->operands, ndi_operand), ITEMS(own->operands, ndi_operand))
                 : replay_on_host(own);
-    pthread_mutex_unlock(&own->replaying);
+    ndi_mutex_unlock(&own->replaying);
     ndi_handle_release(recording.handle_);
     return status;
 }

@@ -48,7 +48,6 @@ static ndi_storage *create_storage(const ndi_queue *queue, const nd_type *type) 
     storage->owner.type = type;
     storage->device = queue->device;
     storage->queue = queue->is_default ? 0 : queue->handle;
-    ndi_history_create(&storage->history);
     return storage;
 }
 

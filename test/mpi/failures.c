@@ -23,11 +23,17 @@ static void run_out_of_memory(void) {
         if (!status) status = nd_mpi_combine(WORLD, ND_MAX, whole);
         if (!status) status = nd_mpi_save("swept.npy", field);
         if (!status) status = nd_mpi_load_into(field, "swept.npy");
+        if (!status) status = nd_mpi_random(field, &(nd_rng){0}, &(nd_draw){ND_BITS, .a = 0});
+        if (!status) status = nd_mpi_gather(whole, field, 1);
+        const nd_mpi_field loaded =
+            status ? (nd_mpi_field){0} : nd_mpi_load(WORLD, "swept.npy", NULL);
+        if (!status) status = loaded.status;
         failures = nth == 0 || own_allocations >= failing_allocation;
         failing_allocation = 0;
         MPI_Bcast(&failures, sizeof failures, MPI_BYTE, 1, WORLD);
         ALL_FAIL(status, status ? ND_ERR_MEMORY : ND_OK, status ? "rank 1" : "");
         REQUIRE(failures || nth > 10);
+        OK(nd_mpi_free(loaded));
         OK(nd_mpi_free(field));
     }
     nd_free(whole);

@@ -63,7 +63,7 @@ nd_kernel bench_kernel(const char *function);
 /* What the cases are measured against: a copy of `bytes`, and for a latency a bare launch on a GPU
  * or a fixed sum on the CPU. Neither goes through the library. */
 void bench_prepare_yardstick(bench_job *job);
-nd_status bench_yardstick(void *job);
+nd_status bench_yardstick(void *context);
 
 /* The same on a GPU, in bare.cu. Each returns CUDA's error. */
 int bench_bare_copy(void *to, const void *from, size_t bytes, struct CUstream_st *stream);

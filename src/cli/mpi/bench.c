@@ -128,8 +128,8 @@ static void run_case(ring all, int64_t side, nd_queue queue, bool times) {
     ND_CHECK(buffer.status);
     check(&all);
     if (all.rank == 0)
-        printf("%-10s%12lld%10d", all.axis ? "columns" : "rows", (long long)all.u.bytes_sent,
-               all.u.messages_sent);
+        printf("%-10s%12lld%10lld", all.axis ? "columns" : "rows", (long long)all.u.bytes_sent,
+               (long long)all.u.messages_sent);
     if (times && all.rank == 0) {
         one.u = make_field(MPI_COMM_SELF, side, all.axis, queue);
         one.next = make_field(MPI_COMM_SELF, side, all.axis, queue);

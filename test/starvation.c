@@ -1,0 +1,184 @@
+/* Every allocation of the scenario fails in turn: once, and from then on. A step then succeeds with
+ * the right result, or gives ND_ERR_MEMORY and changes nothing. Neither leaks. */
+#include "allocations.h"
+#include "scenario.h"
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+TestSuite(starvation, .fini = clean_up, .timeout = 600);
+
+static bool same(const snapshot *a, const snapshot *b) { return memcmp(a, b, sizeof *a) == 0; }
+
+/* What the attempts at one step have shown so far. */
+typedef struct outcomes {
+    snapshot before, after;
+    bool has_succeeded;
+    char problem[1024];
+} outcomes;
+
+static void judge(outcomes *seen, const scene *s, nd_status status) {
+    const char *problem = status && status != ND_ERR_MEMORY ? nd_status_name(status) : NULL;
+    snapshot now;
+    if (take_snapshot(s, &now)) problem = "the next call failed";
+    if (!status && !seen->has_succeeded) seen->after = now, seen->has_succeeded = true;
+    if (!problem && !same(&now, status ? &seen->before : &seen->after))
+        problem = status ? "it failed, but changed an array" : "it gave two different results";
+    if (problem) snprintf(seen->problem, sizeof seen->problem, "%s (%s)", problem, nd_last_error());
+}
+
+/* ---- The host's allocator */
+
+/* Returns the number of attempts. What a step keeps for good, such as loaded code, shifts the
+ * numbers of its other allocations, so the count then starts again. A leak would do so for ever. */
+static long starve_host(const scene *s, step each, int modes) {
+    outcomes seen = {0};
+    long attempts = 0;
+    OK(reset_scene(s));
+    OK(take_snapshot(s, &seen.before));
+    for (int mode = 0; mode < modes; mode++) {
+        keeps_failing = mode == 0;
+        for (size_t nth = 1, restarts = 0, has_failed = true; has_failed; nth++, attempts++) {
+            const long live = live_allocations;
+            failing_allocation = own_allocations + nth;
+            const nd_status status = each.run(s);
+            has_failed = own_allocations >= failing_allocation;
+            failing_allocation = 0;
+            judge(&seen, s, status);
+            cr_assert(!*seen.problem, "%s, allocation %zu%s: %s", each.name, nth,
+                      mode ? "" : " and on", seen.problem);
+            cr_assert(has_failed || !status, "%s: %s", each.name, nd_last_error());
+            OK(reset_scene(s));
+            OK(nd_trim());
+            if (live_allocations <= live || !has_failed) continue;
+            cr_assert_lt(restarts++, 20, "%s leaks when allocation %zu fails", each.name, nth);
+            nth = 0;
+        }
+    }
+    return attempts;
+}
+
+static scene watched_scene(void) {
+    if (!watch_allocations()) cr_skip_test("the sanitizer replaces malloc");
+    scene s = plan_scene();
+    for (size_t nth = 1;; nth++) {
+        failing_allocation = own_allocations + nth;
+        const nd_status status = open_scene(&s);
+        failing_allocation = 0;
+        if (!status) return s;
+        FAILS(status, ND_ERR_MEMORY, "memory");
+        close_scene(&s);
+        memset(s.arrays, 0, sizeof s.arrays);
+    }
+}
+
+static void run_all(const scene *s) {
+    for (const step *each = steps; each->name; each++)
+        cr_assert(!reset_scene(s) && !each->run(s), "%s: %s", each->name, nd_last_error());
+}
+
+Test(starvation, of_the_host) {
+    const scene s = watched_scene();
+    long attempts = 0;
+    for (const step *each = steps; each->name; each++) attempts += starve_host(&s, *each, 2);
+    const long live = live_allocations;
+    run_all(&s);
+    OK(nd_trim());
+    cr_assert_eq(live_allocations, live, "a step leaks when it succeeds");
+    close_scene(&s);
+    cr_log_info("%ld attempts", attempts);
+}
+
+static nd_status compile(const scene *s) {
+    const size_t failing = failing_allocation, before = own_allocations;
+    failing_allocation = 0;
+    OK(nd_cache_clear());
+    failing_allocation = failing + (own_allocations - before);
+    return launch_new_kernel(s);
+}
+
+Test(starvation, of_the_host_while_it_compiles) {
+    setenv("NDCUDA_CACHE_DIR", temporary("cache"), 1);
+    const scene s = watched_scene();
+    cr_log_info("%ld attempts", starve_host(&s, (step){"compile", compile}, 2));
+    close_scene(&s);
+}
+
+/* ---- The GPU's allocators. The simulator reads its setting once, so each attempt is a process. */
+
+typedef struct attempt {
+    outcomes seen;
+    bool has_opened;
+    nd_status status;
+} attempt;
+
+static void try_in_child(attempt *shared, scene s, const step *each, int nth, const char *mode) {
+    const pid_t child = fork();
+    if (child == 0) {
+        char setting[32];
+        snprintf(setting, sizeof setting, "%d%s", nth, mode);
+        setenv("CUDASIM_FAIL_ALLOC", setting, 1);
+        setenv("CUDASIM_LEAKS", "1", 1);
+        shared->status = open_scene(&s);
+        shared->has_opened = !shared->status && !take_snapshot(&s, &shared->seen.before);
+        if (shared->has_opened && each) judge(&shared->seen, &s, shared->status = each->run(&s));
+        if (shared->has_opened && each && shared->status && !*mode)
+            judge(&shared->seen, &s, shared->status = each->run(&s));
+        close_scene(&s);
+        exit(0);
+    }
+    int result = -1;
+    waitpid(child, &result, 0);
+    cr_assert(result == 0 && !*shared->seen.problem, "%s, allocation %d%s: exit %#x %s",
+              each ? each->name : "the scene", nth, mode, result, shared->seen.problem);
+}
+
+Test(starvation, of_the_gpu) {
+    if (!getenv("CUDASIM")) cr_skip_test("needs the simulator's failing allocator");
+    const scene s = plan_scene();
+    attempt *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    int first = 0, attempts = 0;
+    do {
+        try_in_child(shared, s, NULL, ++first, "+");
+        cr_assert(shared->has_opened || shared->status == ND_ERR_MEMORY);
+    } while (!shared->has_opened);
+    for (const step *each = steps; each->name; each++) {
+        *shared = (attempt){0};
+        for (int nth = first;; nth++, attempts += 2) {
+            try_in_child(shared, s, each, nth, "+");
+            if (!shared->status) break;
+            try_in_child(shared, s, each, nth, "");
+            cr_assert_eq(shared->status, ND_OK, "%s does not recover from allocation %d",
+                         each->name, nth);
+        }
+    }
+    cr_assert_gt(attempts, 0);
+    cr_log_info("%d attempts", first - 1 + attempts);
+}
+
+/* ---- Pools */
+
+Test(starvation, the_gpus_pool_gives_memory_back_first) {
+    if (!getenv("CUDASIM")) cr_skip_test("needs the simulator's small device");
+    setenv("CUDASIM_MEMORY_MB", "64", 1);
+    for (int round = 0; round < 4; round++) {
+        const nd_array most =
+            nd_allocate(nd_u8, ND_EXTENT((40 + round) << 20),
+                        &(nd_options){.unpooled = round % 2, .uninitialized = true});
+        OK(most.status);
+        FAILS(nd_field(nd_u8, most.extent).status, ND_ERR_MEMORY, "cuda:0 is out of memory");
+        OK(nd_free(most));
+    }
+}
+
+Test(starvation, the_hosts_pool_gives_memory_back_first) {
+    if (!watch_allocations()) cr_skip_test("the sanitizer replaces malloc");
+    const nd_options host = {.memory = ND_HOST};
+    OK(nd_free(nd_allocate(nd_u8, ND_EXTENT(8 << 20), &host)));
+    const long live = live_allocations;
+    failing_allocation = own_allocations + 2; /* The first is the array's record. */
+    keep(nd_allocate(nd_u8, ND_EXTENT(1000), &host));
+    cr_assert(own_allocations > failing_allocation && live_allocations == live + 1);
+}
