@@ -94,7 +94,7 @@ HAS_CUBLAS := $(and $(filter 1,$(CUDA)),$(wildcard $(CUDA_HOME)/include/cublas_v
 SAMPLE_SOURCES := $(filter-out samples/heat_mpi.c $(if $(HAS_CUBLAS),,samples/cublas.c),$(wildcard samples/*.c))
 SAMPLES := $(patsubst %.c,$(BUILD)/%,$(SAMPLE_SOURCES)) $(if $(filter 1,$(CUDA)),$(BUILD)/samples/lambda)
 
-.PHONY: all run bench install dist clean FORCE
+.PHONY: all run bench reference install dist clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(SHARED) $(STATIC) $(TOOL) $(SAMPLES)
@@ -167,11 +167,17 @@ $(BUILD)/samples/lambda: samples/lambda.cu samples/sample.h include/ndcuda.cuh $
 	$(NVCC) -std=c++20 --extended-lambda -O2 -arch=sm_$(CUDA_ARCH) -Iinclude $(if $(filter 1,$(WERROR)),-Werror all-warnings) -c $< -o $@.o
 	$(CC) $@.o $(LINK_FLAGS) $(USE_LIBRARY) $(CUDA_LIBS) -o $@
 
+reference:
+	@mkdir -p $(BUILD)
+	(cat docs/Doxyfile; echo PROJECT_NUMBER=$(VERSION); echo OUTPUT_DIRECTORY=$(BUILD)) | doxygen -
+	@echo "The reference is in $(BUILD)/reference/index.html"
+
 TO = $(DESTDIR)$(PREFIX)
 fill_in = sed 's|@VERSION@|$(VERSION)|; s|@MPI@|$(MPI_PACKAGE)|; s|@LIBS@|$(strip $(LIBS))|' src/package/$(1).in > "$(TO)/$(2)/$(1)"
 
 install: $(SHARED) $(STATIC) $(TOOL)
-	install -d "$(TO)/bin" "$(TO)/include/ndcuda" "$(TO)/lib/pkgconfig" "$(TO)/lib/cmake/ndcuda"
+	install -d "$(TO)/bin" "$(TO)/include/ndcuda" "$(TO)/lib/pkgconfig" "$(TO)/lib/cmake/ndcuda" "$(TO)/share/man/man1"
+	install -m 644 docs/ndcuda.1 "$(TO)/share/man/man1"
 	install -m 644 include/ndcuda.h include/ndcuda.cuh "$(TO)/include"
 	install -m 644 include/ndcuda/* "$(TO)/include/ndcuda"
 	install -m 644 $(STATIC) $(SHARED).$(VERSION) "$(TO)/lib"

@@ -1,6 +1,7 @@
-/* ndcuda: n-dimensional arrays, free views and per-element kernels, on CUDA and on the CPU.
+/** @mainpage
+ * ndcuda: n-dimensional arrays, free views and per-element kernels, on CUDA and on the CPU.
  *
- * This header is C11 and C++17, and needs no CUDA header. Every call may be made from any thread.
+ * ndcuda.h is C11 and C++17, and needs no CUDA header. Every call may be made from any thread.
  * Views, queues and kernels are plain values that carry a status. A failed one makes each call that
  * it is passed to fail with the same status and message, so a nested expression needs one check.
  * A call that is refused for its arguments changes no data. */

@@ -7,7 +7,8 @@ TEST_FILTER ?= !(large)/*
 TEST_RUNNER ?=
 JOBS ?= $(shell n=$$(nproc); echo $$((n < 8 ? n : 8)))
 
-.PHONY: test test-large test-samples test-numpy test-torch fuzz test-install test-simulator traffic bench-peers criterion format check-format lint
+.PHONY: test test-large test-samples test-numpy test-torch test-docs test-install test-threads fuzz test-simulator traffic coverage \
+        bench-peers bench-scaling check-api record-api check-structure format check-format lint
 
 # ---- The suite
 
@@ -18,7 +19,7 @@ CRITERION := $(abspath $(BUILD))/criterion
 criterion_flags = $$(cat $(CRITERION)/$(1))
 
 # The suite keeps its kernels apart from the user's.
-test test-large test-samples test-numpy test-torch: export NDCUDA_CACHE_DIR ?= $(abspath $(BUILD))/cache
+test test-large test-samples test-numpy test-torch test-docs: export NDCUDA_CACHE_DIR ?= $(abspath $(BUILD))/cache
 
 $(CRITERION)/libs: test/tools/get-criterion
 	test/tools/get-criterion $(@D)
@@ -62,6 +63,9 @@ test-samples: $(SAMPLES)
 test-numpy test-torch: test-%: $(SHARED)
 	$(PYTHON) samples/dlpack.py $(abspath $(SHARED)) $* || $(WAS_SKIPPED)
 
+test-docs: $(TOOL) $(MPI_SHARED)
+	$(PYTHON) test/docs.py $(BUILD) $(MPI_FLAGS) $(USE_MPI)
+
 test-install: dist
 	+test/tools/check-install $(BUILD)/ndcuda-$(VERSION).tar.gz $(if $(filter 1,$(CUDA)),$(NVCC))
 
@@ -83,8 +87,16 @@ $(BUILD)/npy: test/fuzz/npy.c $(STATIC)
 
 SIMULATE = NDCUDA_DEVICE=cuda NDCUDA_CACHE_DIR=$(abspath $(BUILD))/cache-simulated $(SIMULATOR)
 
-ifneq ($(and $(wildcard $(SIMULATOR)),$(filter 1,$(CUDA))),)
-test-simulator: $(SUITE) $(SAMPLES)
+CAN_SIMULATE := $(and $(wildcard $(SIMULATOR)),$(filter 1,$(CUDA)))
+
+# For SANITIZE=thread, which cannot see how OpenMP's own threads are ordered.
+THREAD_TESTS = OMP_NUM_THREADS=1 $(MAKE) test TEST_FILTER='threads/*'
+test-threads: $(SUITE) $(TOOL)
+	+$(THREAD_TESTS)
+	+$(if $(CAN_SIMULATE),$(SIMULATE) env $(THREAD_TESTS),@echo "SKIPPED: threads on the simulator")
+
+ifneq ($(CAN_SIMULATE),)
+test-simulator: $(SUITE) $(TOOL) $(SAMPLES)
 	CUDASIM_LEAKS=1 CUDASIM_RACES=1 $(SIMULATE) $(MAKE) test test-samples
 	CUDASIM_LEAKS=1 CUDASIM_DEVICES=2 CUDASIM_SEED=1 $(SIMULATE) $(MAKE) test
 
@@ -94,6 +106,26 @@ else
 test-simulator traffic:
 	@echo "SKIPPED: $@ needs a CUDA build, and the simulator at SIMULATOR=$(SIMULATOR)"
 endif
+
+# ---- The lines of src/ that the suite reaches, on both back ends
+
+COVERED := $(BUILD)/coverage
+COVER = $(MAKE) BUILD=$(COVERED) CFLAGS='-O1 --coverage -fprofile-update=atomic -fno-inline' LDFLAGS=--coverage
+
+coverage:
+	rm -f $$(find $(BUILD) -name '*.gcda')
+	$(COVER) test
+	$(COVER) test-simulator
+	gcovr --root . --filter src/ $(COVERED)/obj/src --fail-under-line 90 --txt --html-details $(COVERED)/index.html
+
+# ---- Benchmarks besides the tool's
+
+bench-scaling: $(BUILD)/test/scaling
+	$<
+
+$(BUILD)/test/scaling: test/scaling/main.c $(SHARED)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $< $(LINK_FLAGS) $(USE_LIBRARY) -o $@
 
 bench-peers: $(TOOL)
 	$(PYTHON) -B test/peers/compare.py $(TOOL) $(BUILD) $(BENCH_FLAGS) || $(WAS_SKIPPED)
@@ -109,10 +141,18 @@ gpu-check:
 $(GPU_STAGES:%=gpu-check-%): gpu-check-%:
 	@MAKE="$(MAKE)" BUILD="$(BUILD)" test/tools/gpu-check $*
 
+# ---- The interface, and the shape of the code
+
+check-api record-api: $(SHARED) $(MPI_SHARED)
+	$(PYTHON) test/api.py $(if $(filter record-api,$@),--record) $^ -- $(MPI_FLAGS)
+
+check-structure: $(TOOL) $(TEST_OBJECTS)
+	test/tools/check-structure $(BUILD)
+
 # ---- Format and lint
 
 FORMATTED = $(shell find include src kernels samples test -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/bench/no_*.c test/fuzz/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
+LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/bench/no_*.c test/fuzz/*.c test/scaling/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
           $(if $(MPI_SOURCES),$(MPI_SOURCES) $(RANKS_SOURCES) src/cli/mpi/bench.c samples/heat_mpi.c)
 PYTHON_SOURCES = $(shell find src samples test -name '*.py')
 

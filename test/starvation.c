@@ -32,12 +32,14 @@ static void judge(outcomes *seen, const scene *s, nd_status status) {
 
 /* Returns the number of attempts. What a step keeps for good, such as loaded code, shifts the
  * numbers of its other allocations, so the count then starts again. A leak would do so for ever. */
-static long starve_host(const scene *s, step each, int modes) {
+static long starve_host(const scene *s, step each) {
+    /* libzip loses a block or two of its own on some of its paths. */
+    const long lost_by_others = strcmp(each.name, "npz") == 0 ? 2 : 0;
     outcomes seen = {0};
     long attempts = 0;
     OK(reset_scene(s));
     OK(take_snapshot(s, &seen.before));
-    for (int mode = 0; mode < modes; mode++) {
+    for (int mode = 0; mode < 2; mode++) {
         keeps_failing = mode == 0;
         for (size_t nth = 1, restarts = 0, has_failed = true; has_failed; nth++, attempts++) {
             const long live = live_allocations;
@@ -46,12 +48,13 @@ static long starve_host(const scene *s, step each, int modes) {
             has_failed = own_allocations >= failing_allocation;
             failing_allocation = 0;
             judge(&seen, s, status);
-            cr_assert(!*seen.problem, "%s, allocation %zu%s: %s", each.name, nth,
+            cr_expect(!*seen.problem, "%s, allocation %zu%s: %s", each.name, nth,
                       mode ? "" : " and on", seen.problem);
+            if (*seen.problem) return attempts;
             cr_assert(has_failed || !status, "%s: %s", each.name, nd_last_error());
             OK(reset_scene(s));
             OK(nd_trim());
-            if (live_allocations <= live || !has_failed) continue;
+            if (live_allocations <= live + lost_by_others || !has_failed) continue;
             cr_assert_lt(restarts++, 20, "%s leaks when allocation %zu fails", each.name, nth);
             nth = 0;
         }
@@ -59,9 +62,11 @@ static long starve_host(const scene *s, step each, int modes) {
     return attempts;
 }
 
-static scene watched_scene(void) {
+static void require_plain_malloc(void) {
     if (!watch_allocations()) cr_skip_test("the sanitizer replaces malloc");
-    scene s = plan_scene();
+}
+
+static scene watched_scene(scene s) {
     for (size_t nth = 1;; nth++) {
         failing_allocation = own_allocations + nth;
         const nd_status status = open_scene(&s);
@@ -73,17 +78,30 @@ static scene watched_scene(void) {
     }
 }
 
-static void run_all(const scene *s) {
-    for (const step *each = steps; each->name; each++)
-        cr_assert(!reset_scene(s) && !each->run(s), "%s: %s", each->name, nd_last_error());
+static bool run_all(const scene *s) {
+    const step *each = steps;
+    while (each->name && !reset_scene(s) && !each->run(s)) each++;
+    if (each->name) fprintf(stderr, "%s: %s\n", each->name, nd_last_error());
+    return !each->name;
+}
+
+/* Fills the disk cache from another process, so that the attempts here need not compile. */
+static scene rehearsed_scene(void) {
+    scene s = plan_scene();
+    const pid_t child = fork();
+    if (child == 0) _exit(open_scene(&s) || !run_all(&s));
+    int result = -1;
+    cr_assert(waitpid(child, &result, 0) == child && result == 0);
+    return s;
 }
 
 Test(starvation, of_the_host) {
-    const scene s = watched_scene();
+    require_plain_malloc();
+    const scene s = watched_scene(rehearsed_scene());
     long attempts = 0;
-    for (const step *each = steps; each->name; each++) attempts += starve_host(&s, *each, 2);
+    for (const step *each = steps; each->name; each++) attempts += starve_host(&s, *each);
     const long live = live_allocations;
-    run_all(&s);
+    cr_assert(run_all(&s));
     OK(nd_trim());
     cr_assert_eq(live_allocations, live, "a step leaks when it succeeds");
     close_scene(&s);
@@ -100,8 +118,10 @@ static nd_status compile(const scene *s) {
 
 Test(starvation, of_the_host_while_it_compiles) {
     setenv("NDCUDA_CACHE_DIR", temporary("cache"), 1);
-    const scene s = watched_scene();
-    cr_log_info("%ld attempts", starve_host(&s, (step){"compile", compile}, 2));
+    setenv("NDCUDA_DEBUG", "1", 1); /* It compiles sooner. */
+    require_plain_malloc();
+    const scene s = watched_scene(plan_scene());
+    cr_log_info("%ld attempts", starve_host(&s, (step){"compile", compile}));
     close_scene(&s);
 }
 
@@ -174,7 +194,7 @@ Test(starvation, the_gpus_pool_gives_memory_back_first) {
 }
 
 Test(starvation, the_hosts_pool_gives_memory_back_first) {
-    if (!watch_allocations()) cr_skip_test("the sanitizer replaces malloc");
+    require_plain_malloc();
     const nd_options host = {.memory = ND_HOST};
     OK(nd_free(nd_allocate(nd_u8, ND_EXTENT(8 << 20), &host)));
     const long live = live_allocations;

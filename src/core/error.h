@@ -4,6 +4,8 @@
 
 #include "ndcuda.h"
 
+#include <errno.h>
+
 /* Names the public call that later messages on this thread start with. */
 void ndi_begin(const char *call);
 
@@ -17,6 +19,10 @@ void ndi_record_failure(nd_status status, const char *format, ...)
 /* Records a failure and is its status: a macro, so that analysers see that it is never ND_OK. */
 #define ndi_fail(status, ...) (ndi_record_failure(status, __VA_ARGS__), (nd_status)(status))
 #define ndi_out_of_memory() ndi_fail(ND_ERR_MEMORY, "the host is out of memory")
+
+/* For a failed call on a file, whose errno value is `error`. */
+#define ndi_fail_io(error, ...)                                                                    \
+    ((error) == ENOMEM ? ndi_out_of_memory() : ndi_fail(ND_ERR_IO, __VA_ARGS__))
 
 /* Unless `status` is ND_OK, restates the latest failure as that of `call` on a file. */
 nd_status ndi_blame_file(const char *call, const char *path, nd_status status);

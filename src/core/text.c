@@ -108,8 +108,8 @@ nd_status ndi_make_temporary_directory(char *path) {
     const char *parent = ndi_setting("TMPDIR") ? ndi_setting("TMPDIR") : "/tmp";
     snprintf(path, PATH_MAX, "%s/ndcuda-XXXXXX", parent);
     if (mkdtemp(path)) return ND_OK;
-    return ndi_fail(ND_ERR_IO, "cannot make a directory in %s: %s (set TMPDIR to a writable one)",
-                    parent, strerror(errno));
+    return ndi_fail_io(errno, "cannot make a directory in %s: %s (set TMPDIR to a writable one)",
+                       parent, strerror(errno));
 }
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {

@@ -97,7 +97,7 @@ static nd_status write_input(const char *scratch, const char *folder, const char
     snprintf(path, sizeof path, "%s/%s/%s", scratch, folder, name);
     ndi_make_parents(path);
     int error = ndi_write_file(path, text, strlen(text));
-    return error ? ndi_fail(ND_ERR_IO, "cannot write %s: %s", path, strerror(error)) : ND_OK;
+    return error ? ndi_fail_io(error, "cannot write %s: %s", path, strerror(error)) : ND_OK;
 }
 
 static void add_options(ndi_strings *command, const ndi_source *source, const char *scratch) {

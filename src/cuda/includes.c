@@ -70,8 +70,8 @@ nd_status ndi_mirror_includes(const ndi_strings *includes, const char *mirror) {
                 ndi_write_file(copy, ndi_skip_mark(text.data), strlen(ndi_skip_mark(text.data)));
         ndi_text_free(&text);
         if (error)
-            return ndi_fail(ND_ERR_IO, "cannot copy %s to %s: %s", includes->items[i], copy,
-                            strerror(error));
+            return ndi_fail_io(error, "cannot copy %s to %s: %s", includes->items[i], copy,
+                               strerror(error));
     }
     return ND_OK;
 }

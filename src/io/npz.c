@@ -9,8 +9,10 @@
 #include <unistd.h>
 #include <zip.h>
 
+/* libzip has many codes for a failed allocation, "No error" among them, so each use of an archive
+ * starts by clearing errno. */
 static nd_status explain(zip_error_t *error) {
-    if (zip_error_code_zip(error) == ZIP_ER_MEMORY) return ndi_out_of_memory();
+    if (errno == ENOMEM || zip_error_code_zip(error) == ZIP_ER_MEMORY) return ndi_out_of_memory();
     if (zip_error_code_zip(error) == ZIP_ER_NOZIP)
         return ndi_fail(ND_ERR_IO, "it is not a zip archive, or is truncated");
     const char *cause = zip_error_strerror(error);
@@ -28,6 +30,7 @@ static nd_status explain_code(int code) {
 static nd_status open_archive(const ndi_input *file, zip_t **archive) {
     int code = 0, copy = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
     if (copy < 0) return ndi_fail(ND_ERR_IO, "%s", strerror(errno));
+    errno = 0;
     *archive = zip_fdopen(copy, 0, &code);
     if (!*archive) close(copy);
     return *archive ? ND_OK : explain_code(code);
@@ -205,7 +208,7 @@ static nd_status add_array(zip_t *archive, const nd_named_view *named, feed *own
 nd_status ndi_npz_save(ndi_output *output, const nd_named_view *views, int count, bool compressed) {
     feed *feeds = calloc((size_t)count, sizeof *feeds);
     if (!feeds) return ndi_out_of_memory();
-    int code = 0;
+    int code = errno = 0;
     zip_t *archive = zip_open(output->aside, ZIP_CREATE | ZIP_TRUNCATE, &code);
     nd_status status = archive ? ND_OK : explain_code(code);
     for (int i = 0; i < count && !status; i++)

@@ -8,8 +8,7 @@
 #include <unistd.h>
 
 static nd_status cannot_write(void) {
-    return errno == ENOMEM ? ndi_out_of_memory()
-                           : ndi_fail(ND_ERR_IO, "cannot write: %s", strerror(errno));
+    return ndi_fail_io(errno, "cannot write: %s", strerror(errno));
 }
 
 /* Not mkstemp, whose files ignore the umask. */

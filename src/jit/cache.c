@@ -118,7 +118,8 @@ static nd_status compile(const ndi_device *device, const ndi_source *source, con
         if (!cached || device->backend->load(device->info.ordinal, path, &result.image, module))
             status = ndi_store_put(scratch, image, "image", &result.image, path)
                          ? device->backend->load(device->info.ordinal, path, &result.image, module)
-                         : ndi_fail(ND_ERR_IO, "cannot write the compiled kernel to %s", scratch);
+                         : ndi_fail_io(errno, "cannot write the compiled kernel to %s: %s", scratch,
+                                       strerror(errno));
         if (*directory) ndi_store_prune(directory, ndi_store_limit(), &(int64_t){0});
     }
     ndi_text_free(&result.image);

@@ -16,6 +16,7 @@ enum {
 void ndi_start_call(ndi_call *call, ndi_style style) {
     call->signature.style = (uint8_t)style;
     call->signature.count = 0;
+    call->only_loads = false;
     call->operand_count = 0;
     call->arg_count = 1; /* The domain comes first. */
 }
@@ -164,7 +165,7 @@ static nd_status run(ndi_program *program, ndi_call *call, ndi_queue *queue, int
     compare_views(call, queue, domain.items);
     ndi_variant *variant = NULL;
     nd_status status = ndi_find_variant(program, &call->signature, &variant);
-    if (status) return status;
+    if (status || call->only_loads) return status;
 
     for (int k = 0; k < rank; k++)
         domain.axis[k].value = (uint64_t)dim[k == rank - 1 ? fast : k + (k >= fast)];
@@ -193,10 +194,21 @@ nd_status ndi_run(ndi_program *program, ndi_call *call, ndi_queue *queue, int ra
     return ndi_close_faults(&faults, status);
 }
 
-nd_status ndi_run_on_views(ndi_program *program, ndi_queue *queue, int count,
-                           const ndi_operand *views) {
+static nd_status run_on_views(ndi_program *program, ndi_queue *queue, int count,
+                              const ndi_operand *views, bool only_loads) {
     ndi_call call;
     ndi_start_call(&call, NDI_EACH);
+    call.only_loads = only_loads;
     for (int i = 0; i < count; i++) ndi_pass_view(&call, &views[i]);
     return ndi_run(program, &call, queue, views->layout.rank, views->layout.dim);
+}
+
+nd_status ndi_run_on_views(ndi_program *program, ndi_queue *queue, int count,
+                           const ndi_operand *views) {
+    return run_on_views(program, queue, count, views, false);
+}
+
+nd_status ndi_load_for_views(ndi_program *program, ndi_queue *queue, int count,
+                             const ndi_operand *views) {
+    return run_on_views(program, queue, count, views, true);
 }

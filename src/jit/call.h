@@ -8,6 +8,7 @@
 /* Large, so it is started with ndi_start_call and not by an initialiser. */
 typedef struct ndi_call {
     ndi_signature signature;
+    bool only_loads; /* Running it gets the code ready, and launches nothing. */
     int operand_count, arg_count;
     ndi_operand operands[NDI_MAX_SLOTS];
     int64_t shapes[NDI_MAX_SLOTS][2 * ND_MAX_RANK];
@@ -45,5 +46,9 @@ nd_status ndi_submit_launch(ndi_program *program, const ndi_variant *variant, co
 /* Calls the function for each index of the first view, with the views as its only arguments. */
 nd_status ndi_run_on_views(ndi_program *program, ndi_queue *queue, int count,
                            const ndi_operand *views);
+
+/* Gets the code ready for that, so that it will not fail after other work has changed data. */
+nd_status ndi_load_for_views(ndi_program *program, ndi_queue *queue, int count,
+                             const ndi_operand *views);
 
 #endif

@@ -30,8 +30,8 @@ static void destroy_program(void *object) {
 static nd_status add_include_directory(ndi_program *program, const char *directory) {
     char absolute[PATH_MAX];
     if (!realpath(directory, absolute))
-        return ndi_fail(ND_ERR_IO, "cannot use the include directory \"%s\": %s", directory,
-                        strerror(errno));
+        return ndi_fail_io(errno, "cannot use the include directory \"%s\": %s", directory,
+                           strerror(errno));
     ndi_add_string(&program->include_dirs, "%s", absolute);
     return ND_OK;
 }
@@ -125,10 +125,8 @@ nd_kernel nd_kernel_from_file(const char *path, const char *function,
     ndi_text source = {0};
     nd_kernel kernel = {0};
     int error = ndi_read_file(path, &source);
-    if (error == ENOMEM)
-        kernel.status = ndi_out_of_memory();
-    else if (error)
-        kernel.status = ndi_fail(ND_ERR_IO, "cannot read \"%s\": %s", path, strerror(error));
+    if (error)
+        kernel.status = ndi_fail_io(error, "cannot read \"%s\": %s", path, strerror(error));
     else if (strlen(source.data) != source.size)
         kernel.status = ndi_fail(
             ND_ERR_IO, "\"%s\" holds zero bytes, as UTF-16 and binary files do (save it as UTF-8)",

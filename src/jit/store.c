@@ -1,6 +1,7 @@
 #include "jit/store.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -64,11 +65,12 @@ bool ndi_store_put(const char *directory, ndi_hash name, const char *extension,
     int file = name_file(directory, name, "part-XXXXXX", aside) ? mkostemp(aside, O_CLOEXEC) : -1;
     if (file < 0) return false;
     close(file);
-    bool put = name_file(directory, name, extension, path) &&
-               ndi_write_file(aside, contents->data, contents->size) == 0 &&
-               rename(aside, path) == 0;
-    if (!put) unlink(aside);
-    return put;
+    name_file(directory, name, extension, path);
+    int error = ndi_write_file(aside, contents->data, contents->size);
+    if (!error && rename(aside, path) != 0) error = errno;
+    if (error) unlink(aside);
+    errno = error;
+    return !error;
 }
 
 typedef struct stored_file {

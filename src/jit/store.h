@@ -13,7 +13,7 @@ void ndi_store_open(char *path);
 bool ndi_store_get(const char *directory, ndi_hash name, const char *extension, ndi_text *contents,
                    char *path);
 
-/* Writes a file aside and renames it, so that no reader sees a part of it. */
+/* Writes a file aside and renames it, so that no reader sees a part of it. Sets errno. */
 bool ndi_store_put(const char *directory, ndi_hash name, const char *extension,
                    const ndi_text *contents, char *path);
 

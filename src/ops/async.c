@@ -1,7 +1,9 @@
 /* Copies to and from staging memory that end in an event. */
 #include "core/error.h"
+#include "core/handle.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"
+#include "runtime/event.h"
 
 static nd_event start(nd_view to, nd_view from, bool reads) {
     ndi_operand pair[2];
@@ -11,16 +13,19 @@ static nd_event start(nd_view to, nd_view from, bool reads) {
             ND_ERR_ARGUMENT,
             "the second view must be of ND_STAGING memory, which the device reaches by itself");
     if (!status) status = ndi_check_copy(&pair[0], &pair[1]);
-    if (!status) status = ndi_refuse_recording(pair[reads].queue, "an event");
-    nd_event event = {.status = status};
+    /* The event comes first, so that data moves only if there is one to return. */
+    const nd_event event =
+        status ? (nd_event){.status = status} : ndi_create_event(pair[reads].queue);
+    status = event.status;
     if (!status) {
         ndi_operand target = pair[0];
         target.queue = pair[reads].queue;
-        event.status = ndi_copy(&target, &pair[1]);
-        if (!event.status) event = nd_event_record((nd_queue){.handle_ = target.queue->handle});
+        status = ndi_copy(&target, &pair[1]);
     }
+    if (!status) status = ndi_advance_event(event);
+    if (status) ndi_handle_retire(event.handle_);
     ndi_close_all(2, pair);
-    return event;
+    return status ? (nd_event){.status = status} : event;
 }
 
 nd_event nd_read_async(nd_view from, nd_view staging) {

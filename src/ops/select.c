@@ -99,18 +99,22 @@ static nd_status check_destinations(const ndi_operand *to, const ndi_operand *co
 
 nd_status nd_select_into(nd_view to, nd_view count, nd_view from, nd_view mask) {
     ndi_begin(__func__);
-    ndi_operand views[4], copies[2] = {0}, inputs[2];
+    ndi_operand views[4], copies[2] = {0}, inputs[2], total = {0};
     selection s = {0};
     nd_status status = ndi_open_views(4, 2, (nd_view[]){to, count, from, mask}, views);
     if (!status) status = check_destinations(&views[0], &views[1], from.type);
     if (!status) status = ndi_set_inputs_apart(views, 2, views + 2, inputs, copies);
     if (!status) status = prepare(views->queue, &inputs[0], &inputs[1], &s);
+    /* The conversion may fail, so it comes before any write. */
+    if (!status) status = ndi_open_scratch(views->queue, count.type, 0, NULL, &total);
+    if (!status) status = ndi_convert(&total, &s.total);
     if (!status) {
         status = run(&s, &views[0]);
         nd_status counted =
-            !status || status == ND_ERR_BOUNDS ? ndi_convert(&views[1], &s.total) : ND_OK;
+            !status || status == ND_ERR_BOUNDS ? ndi_copy(&views[1], &total) : ND_OK;
         if (counted) status = counted;
     }
+    ndi_close(&total);
     ndi_close(&s.starts);
     ndi_close_all(2, copies);
     ndi_close_all(4, views);

@@ -32,7 +32,8 @@ static nd_status sort_codes(sorter *s) {
                   : ndi_submit(s->queue, (ndi_command){.kind = NDI_SORT, .job = &s->job}, 3, used);
 }
 
-static nd_status arrange(const sorter *s, const ndi_operand *to, const ndi_operand *copy) {
+static nd_status arrange(const sorter *s, const ndi_operand *to, const ndi_operand *copy,
+                         bool only_loads) {
     static ndi_program program = NDI_BUILT_IN("sort.cuh", "arrange");
     const int64_t count = ndi_count(&to->layout);
     ndi_layout pair[] = {to->layout,
@@ -41,7 +42,7 @@ static nd_status arrange(const sorter *s, const ndi_operand *to, const ndi_opera
     const ndi_operand views[] = {ndi_borrow(to, &pair[0], true),
                                  ndi_borrow(&s->order, &pair[1], false),
                                  ndi_packed_in(copy, 1, &count, false)};
-    return ndi_run_on_views(&program, s->queue, 3, views);
+    return (only_loads ? ndi_load_for_views : ndi_run_on_views)(&program, s->queue, 3, views);
 }
 
 static nd_status sort_batch(sorter *s, int count, const ndi_operand *batch) {
@@ -53,8 +54,9 @@ static nd_status sort_batch(sorter *s, int count, const ndi_operand *batch) {
     }
     s->job.rows = ndi_count(&batch->layout) / s->job.length;
     if (!status) status = s->codes.storage ? sort_codes(s) : rank_short_rows(s);
-    /* Values go first: theirs is the step that may yet fail to compile. */
-    for (int i = count - 1; i >= 0 && !status; i--) status = arrange(s, &batch[i], &s->copies[i]);
+    /* Keys and values must move together or not at all. */
+    if (!status && count == 2) status = arrange(s, &batch[1], &s->copies[1], true);
+    for (int i = 0; i < count && !status; i++) status = arrange(s, &batch[i], &s->copies[i], false);
     return status;
 }
 

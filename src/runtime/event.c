@@ -1,4 +1,5 @@
-/* The public events: moments behind handles. */
+#include "runtime/event.h"
+
 #include "core/error.h"
 #include "core/handle.h"
 #include "runtime/deferred.h"
@@ -10,24 +11,36 @@ static void destroy_event(void *moment) {
     free(moment);
 }
 
+nd_event ndi_create_event(ndi_queue *queue) {
+    nd_event event = {.status = ndi_refuse_recording(queue, "an event")};
+    if (event.status) return event;
+    ndi_moment *moment = calloc(1, sizeof *moment);
+    event.status = moment ? ndi_mark_moment(queue, moment) : ndi_out_of_memory();
+    if (!event.status) event.status = ndi_handle_create(moment, destroy_event, &event.handle_);
+    if (event.status && moment) destroy_event(moment);
+    return event;
+}
+
 nd_event nd_event_record(nd_queue queue) {
     ndi_begin(__func__);
     ndi_queue *found = NULL;
-    ndi_moment *moment = NULL;
     nd_event event = {.status = ndi_acquire_queue(queue, &found)};
-    if (!event.status) event.status = ndi_refuse_recording(found, "an event");
-    if (!event.status) {
-        moment = malloc(sizeof *moment);
-        event.status = moment ? ndi_mark_moment(found, moment) : ndi_out_of_memory();
-    }
-    if (!event.status) event.status = ndi_handle_create(moment, destroy_event, &event.handle_);
-    if (event.status && moment) destroy_event(moment);
+    if (!event.status) event = ndi_create_event(found);
     ndi_release_queue(found);
     return event;
 }
 
 static nd_status acquire(nd_event event, ndi_moment **moment) {
     return ndi_use_value(event.status, event.handle_, "event", (void **)moment);
+}
+
+nd_status ndi_advance_event(nd_event event) {
+    ndi_moment *moment = NULL;
+    nd_status status = acquire(event, &moment);
+    if (status) return status;
+    status = ndi_mark_moment(moment->ticket.queue, moment);
+    ndi_handle_release(event.handle_);
+    return status;
 }
 
 nd_status nd_event_wait(nd_event event) {

@@ -4,7 +4,7 @@
 #include "core/error.h"
 
 nd_status ndi_mark_moment(ndi_queue *queue, ndi_moment *moment) {
-    *moment = (ndi_moment){{queue, queue->issued}, NULL, ndi_nanoseconds()};
+    *moment = (ndi_moment){{queue, queue->issued}, moment->event, ndi_nanoseconds()};
     return ndi_is_asynchronous(queue) ? queue->backend->record(queue->stream, true, &moment->event)
                                       : ND_OK;
 }

@@ -10,7 +10,7 @@ typedef struct ndi_moment {
     int64_t nanoseconds; /* On the CPU. */
 } ndi_moment;
 
-/* Drop the moment either way. */
+/* The moment is zeroed, or an earlier one of that queue. Drop it either way. */
 nd_status ndi_mark_moment(ndi_queue *queue, ndi_moment *moment);
 void ndi_drop_moment(const ndi_moment *moment);
 

@@ -55,7 +55,7 @@ nd_status ndi_profile(ndi_queue *queue, ndi_command command, const char *name, i
     struct row one = {.device = queue->device, .calls = 1};
     snprintf(one.name, sizeof one.name, "%s %s", ndi_current_call(), name ? name : "");
     for (int i = 0; i < count; i++) one.bytes += distinct_bytes(&operands[i].layout);
-    ndi_moment start, end = {0};
+    ndi_moment start = {0}, end = {0};
     nd_status status = ndi_mark_moment(queue, &start);
     if (!status) status = ndi_issue(queue->backend, queue->stream, command);
     if (!status) status = ndi_mark_moment(queue, &end);
