@@ -191,3 +191,12 @@ Test(cache, may_be_read_only_or_full) {
                        "mount -t tmpfs -o noexec,mode=700 none small; launch; launch"),
          0, "42");
 }
+
+Test(cache, lets_one_process_compile_for_the_others) {
+    setenv("NDCUDA_DEVICE", "cpu", 1);
+    setenv("NDCUDA_CXX",
+           write_temporary("counted", "#!/bin/sh\nprintf x >> runs; exec c++ \"$@\"\n"), 1);
+    cr_assert_eq(chmod(getenv("NDCUDA_CXX"), 0700), 0);
+    ENDS(script("--", "launch & launch & launch; wait"), 0, "42");
+    cr_assert_str_eq(read_whole(temporary("runs"), NULL), "x");
+}

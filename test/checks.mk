@@ -47,6 +47,12 @@ $(BUILD)/test/ranks: $(call objects,$(RANKS_SOURCES) test/allocations.c) $(MPI_S
 $(SUITE): | $(BUILD)/test/ranks $(MPI_SAMPLE) $(MPI_BENCH)
 endif
 
+$(BUILD)/test/threads $(BUILD)/test/scaling: $(BUILD)/test/%: test/%/main.c $(SHARED)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $< $(LINK_FLAGS) $(USE_LIBRARY) -pthread -o $@
+
+$(SUITE): | $(BUILD)/test/threads
+
 test: $(SUITE) $(TOOL)
 	$(RUN_SUITE) --filter '$(TEST_FILTER)'
 
@@ -90,10 +96,11 @@ SIMULATE = NDCUDA_DEVICE=cuda NDCUDA_CACHE_DIR=$(abspath $(BUILD))/cache-simulat
 CAN_SIMULATE := $(and $(wildcard $(SIMULATOR)),$(filter 1,$(CUDA)))
 
 # For SANITIZE=thread, which cannot see how OpenMP's own threads are ordered.
-THREAD_TESTS = OMP_NUM_THREADS=1 $(MAKE) test TEST_FILTER='threads/*'
-test-threads: $(SUITE) $(TOOL)
-	+$(THREAD_TESTS)
-	+$(if $(CAN_SIMULATE),$(SIMULATE) env $(THREAD_TESTS),@echo "SKIPPED: threads on the simulator")
+RUN_THREADS = env OMP_NUM_THREADS=1 NDCUDA_CACHE_DIR=$(BUILD)/cache-threads $<
+test-threads: $(BUILD)/test/threads
+	rm -rf $(BUILD)/cache-threads
+	$(RUN_THREADS)
+	$(if $(CAN_SIMULATE),$(SIMULATE) $(RUN_THREADS),@echo "SKIPPED: threads on the simulator")
 
 ifneq ($(CAN_SIMULATE),)
 test-simulator: $(SUITE) $(TOOL) $(SAMPLES)
@@ -110,7 +117,7 @@ endif
 # ---- The lines of src/ that the suite reaches, on both back ends
 
 COVERED := $(BUILD)/coverage
-COVER = $(MAKE) BUILD=$(COVERED) CFLAGS='-O1 --coverage -fprofile-update=atomic -fno-inline' LDFLAGS=--coverage
+COVER = $(MAKE) BUILD=$(COVERED) NVCC_BUILD=$(NVCC_BUILD) CFLAGS='-O1 --coverage -fprofile-update=atomic -fno-inline' LDFLAGS=--coverage
 
 coverage:
 	rm -f $$(find $(BUILD) -name '*.gcda')
@@ -122,10 +129,6 @@ coverage:
 
 bench-scaling: $(BUILD)/test/scaling
 	$<
-
-$(BUILD)/test/scaling: test/scaling/main.c $(SHARED)
-	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) $< $(LINK_FLAGS) $(USE_LIBRARY) -o $@
 
 bench-peers: $(TOOL)
 	$(PYTHON) -B test/peers/compare.py $(TOOL) $(BUILD) $(BENCH_FLAGS) || $(WAS_SKIPPED)
@@ -152,7 +155,7 @@ check-structure: $(TOOL) $(TEST_OBJECTS)
 # ---- Format and lint
 
 FORMATTED = $(shell find include src kernels samples test -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/bench/no_*.c test/fuzz/*.c test/scaling/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
+LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/bench/no_*.c test/fuzz/*.c test/scaling/*.c test/threads/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
           $(if $(MPI_SOURCES),$(MPI_SOURCES) $(RANKS_SOURCES) src/cli/mpi/bench.c samples/heat_mpi.c)
 PYTHON_SOURCES = $(shell find src samples test -name '*.py')
 
@@ -169,9 +172,10 @@ lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(BUILD)/lint/kernels.ok
 	$(PYTHON) -m ruff check -q --no-cache $(PYTHON_SOURCES)
 	$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy $(filter-out test/%,$(PYTHON_SOURCES))
 
+# The analyser's default budget for a function takes five times as long.
 $(BUILD)/lint/%.c.ok: %.c .clang-tidy $(wildcard include/*.h src/*/*.h) $(BUILD)/headers.inc $(CRITERION)/libs
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- -std=c11 -D_GNU_SOURCE -Iinclude -Itest $(SOURCE_FLAGS) $(MPI_FLAGS) $(call criterion_flags,cflags) 2> $@.log
+	clang-tidy --quiet $< -- -Xclang -analyzer-config -Xclang max-nodes=40000 -std=c11 -D_GNU_SOURCE -Iinclude -Itest $(SOURCE_FLAGS) $(MPI_FLAGS) $(call criterion_flags,cflags) 2> $@.log
 	@touch $@
 
 # The embedded headers, as the CPU's compiler sees them.

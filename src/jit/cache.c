@@ -135,10 +135,13 @@ nd_status ndi_load_or_compile(const ndi_device *device, const ndi_source *source
     nd_status status = make_key(device, source, &key);
     if (status) return status;
     ndi_store_open(directory);
-    if (!*directory || !load_cached(device, directory, key, module))
-        return compile(device, source, directory, key, module, log);
-    loaded_count++;
-    return ND_OK;
+    bool found = *directory && load_cached(device, directory, key, module);
+    const int claim = *directory && !found ? ndi_store_claim(directory, key) : -1;
+    if (*directory && !found) found = load_cached(device, directory, key, module);
+    loaded_count += found;
+    if (!found) status = compile(device, source, directory, key, module, log);
+    ndi_store_end_claim(claim);
+    return status;
 }
 
 nd_status nd_cache_describe(nd_cache_info *info) {

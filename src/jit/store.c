@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_MEGABYTES = 256, HASH_DIGITS = 32 };
+enum { DEFAULT_MEGABYTES = 256, HASH_DIGITS = 32, NAP_MICROSECONDS = 10000, MOST_NAPS = 500 };
 
 static bool is_private(const struct stat *info) {
     return (info->st_uid == geteuid() || info->st_uid == 0) &&
@@ -71,6 +71,29 @@ bool ndi_store_put(const char *directory, ndi_hash name, const char *extension,
     if (error) unlink(aside);
     errno = error;
     return !error;
+}
+
+/* A claim is a lock on one byte of an empty file, so it ends with its process. The wait is bounded
+ * because that process may be stopped. */
+int ndi_store_claim(const char *directory, ndi_hash name) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/.lock", directory);
+    const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (file < 0) return -1;
+    struct flock byte = {.l_type = F_WRLCK, .l_start = (off_t)(name % INT32_MAX), .l_len = 1};
+    int naps = 0;
+    while (fcntl(file, F_OFD_SETLK, &byte) != 0 && errno == EAGAIN && naps++ < MOST_NAPS)
+        usleep(NAP_MICROSECONDS);
+    if (naps == 0) return file;
+    ndi_store_end_claim(file);
+    return -1;
+}
+
+/* Closing is not enough, since a forked child may share the file. */
+void ndi_store_end_claim(int claim) {
+    if (claim < 0) return;
+    (void)fcntl(claim, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
+    close(claim);
 }
 
 typedef struct stored_file {

@@ -17,6 +17,12 @@ bool ndi_store_get(const char *directory, ndi_hash name, const char *extension, 
 bool ndi_store_put(const char *directory, ndi_hash name, const char *extension,
                    const ndi_text *contents, char *path);
 
+/* Says that this thread is about to make `name`, so that the ranks of a node need not all compile
+ * one kernel. If another has said so, this waits for it, for some seconds at most, and returns -1.
+ * Any other result is a claim, to be ended. */
+int ndi_store_claim(const char *directory, ndi_hash name);
+void ndi_store_end_claim(int claim);
+
 /* NDCUDA_CACHE_MB, in bytes. */
 int64_t ndi_store_limit(void);
 

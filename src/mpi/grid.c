@@ -30,14 +30,15 @@ static void try_grids(search *s, int axis, int ranks, double cells) {
     const int64_t size = s->extent->dim[axis],
                   wanted = s->options->grid.rank ? s->options->grid.dim[axis] : 0;
     const bool wraps = s->options->periodic[axis];
-    for (int parts = size < ranks ? (int)size : ranks; parts >= 1; parts--) {
+    for (int parts = size < ranks ? (int)size : ranks; parts > 0; parts--) {
+        const int64_t narrowest = size / parts;
+        const int others = ranks / parts;
         if (ranks % parts || (wanted && parts != wanted) ||
-            ((parts > 1 || wraps) && size / parts < s->halo))
+            ((parts > 1 || wraps) && narrowest < s->halo))
             continue;
         const int cuts = parts > 1 ? parts - !wraps : 0;
         s->grid.dim[axis] = parts;
-        try_grids(s, axis + 1, ranks / parts,
-                  cells + cuts * (double)ndm_count(s->extent) / (double)size);
+        try_grids(s, axis + 1, others, cells + cuts * (double)ndm_count(s->extent) / (double)size);
     }
 }
 

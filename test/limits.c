@@ -1,0 +1,44 @@
+/* The limits of docs/faults.md. */
+#include "support.h"
+
+SUITE(limits);
+
+Test(limits, of_arrays) {
+    FAILS(nd_field(nd_u8, (nd_extent){.rank = 9}).status, ND_ERR_EXTENT, "8");
+    FAILS(nd_field(nd_u16, ND_EXTENT(1LL << 31, 1LL << 31)).status, ND_ERR_EXTENT,
+          "overflows a 64-bit size");
+}
+
+Test(limits, of_types) {
+    const nd_type *type = nd_u8;
+    for (int depth = 0; depth < 32; depth++) cr_assert(type = nd_vector(type, 1));
+    FAILS(nd_field(nd_vector(type, 1), ND_SCALAR).status, ND_ERR_TYPE, "nests 32 deep");
+    cr_assert(nd_vector(nd_u8, 1 << 30));
+    FAILS(nd_field(nd_vector(nd_u8, (1 << 30) + 1), ND_SCALAR).status, ND_ERR_TYPE, "1073741824");
+    FAILS(nd_field(nd_struct("S", 1, keep_memory(4097 * sizeof(nd_member_info)), 4097), ND_SCALAR)
+              .status,
+          ND_ERR_ARGUMENT, "4096");
+}
+
+Test(limits, of_calls) {
+    const nd_array a = field(nd_i32, ND_SCALAR);
+    const nd_kernel kernel = kernel_of("void k(auto...) {}");
+    nd_arg args[ND_MAX_ARGS + 1];
+    for (int i = 0; i <= ND_MAX_ARGS; i++) args[i] = ND_ARG(i);
+    OK(nd_for_each_args(kernel, ND_SCALAR, ND_MAX_ARGS, args));
+    FAILS(nd_for_each_args(kernel, ND_SCALAR, ND_MAX_ARGS + 1, args), ND_ERR_ARGUMENT, "31");
+    OK(nd_eval_args(a, "z", 26, args));
+    FAILS(nd_eval_args(a, "z", 27, args), ND_ERR_ARGUMENT, "26");
+    HOLDS(a, int32_t, 25);
+    FAILS(nd_for_each(kernel, ND_SCALAR, ND_VALUE(nd_vector(nd_u8, 16385), keep_memory(16385))),
+          ND_ERR_ARGUMENT, "16384");
+}
+
+/* The memory is never touched, so one byte stands for it. */
+Test(limits, of_operations) {
+    static uint8_t byte;
+    const nd_array vast = keep(nd_wrap(&byte, nd_u8, ND_EXTENT(1LL << 32), NULL, NULL));
+    FAILS(nd_sort(vast), ND_ERR_EXTENT, "2^32");
+    FAILS(nd_histogram(nd_slice(vast, 0, 0, INT32_MAX, 1), nd_project(vast, 0, 0), 0, 1),
+          ND_ERR_EXTENT, "2147483646");
+}
