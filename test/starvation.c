@@ -4,6 +4,7 @@
 #include "scenario.h"
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -118,7 +119,16 @@ static nd_status compile(const scene *s) {
 
 Test(starvation, of_the_host_while_it_compiles) {
     setenv("NDCUDA_CACHE_DIR", temporary("cache"), 1);
-    setenv("NDCUDA_DEBUG", "1", 1); /* It compiles sooner. */
+    /* The CPU's compiler runs once. After that, its two results are copied. */
+    setenv(
+        "NDCUDA_CXX",
+        write_temporary(
+            "once",
+            "#!/bin/sh\nfor word; do case $word in -o*) to=${word#-o};; esac; done\n"
+            "if [ ! -e $0.so ]; then c++ \"$@\" && cp $to $0.so && cp ${to%/*}/includes $0.d; fi\n"
+            "cp $0.so $to && cp $0.d ${to%/*}/includes\n"),
+        1);
+    cr_assert_eq(chmod(getenv("NDCUDA_CXX"), 0700), 0);
     require_plain_malloc();
     const scene s = watched_scene(plan_scene());
     cr_log_info("%ld attempts", starve_host(&s, (step){"compile", compile}));
