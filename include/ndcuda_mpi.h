@@ -40,11 +40,11 @@ typedef struct nd_mpi_options {
  *  dealt to ranks in row-major order. Assignment aliases it. */
 typedef struct nd_mpi_field {
     nd_status status;
+    int halo;              /**< The width of the halos. */
     nd_extent extent;      /**< Of the whole field. */
     nd_extent grid;        /**< The number of ranks along each axis. */
     nd_index place;        /**< This rank's position in that grid. */
     nd_index origin;       /**< Where `interior` starts in the whole field. */
-    int halo;              /**< The width of the halos. */
     nd_view interior;      /**< The cells that this rank owns. */
     nd_view block;         /**< Those with the halos around them. */
     int64_t bytes_sent;    /**< By this rank to others, in each exchange. */

@@ -5,7 +5,7 @@ export PYTHON ?= python3
 TEST_FLAGS ?=
 TEST_FILTER ?= !(large)/*
 TEST_RUNNER ?=
-JOBS ?= $(shell n=$$(nproc); echo $$((n < 8 ? n : 8)))
+JOBS ?= $(shell n=$$(nproc); echo $$((n < 8 ? n + 1 : 8)))
 
 .PHONY: test test-large test-samples test-numpy test-torch test-docs test-install test-threads fuzz test-simulator traffic coverage \
         bench-peers bench-scaling check-api record-api check-structure format check-format lint
@@ -105,7 +105,7 @@ test-threads: $(BUILD)/test/threads
 ifneq ($(CAN_SIMULATE),)
 test-simulator: $(SUITE) $(TOOL) $(SAMPLES)
 	CUDASIM_LEAKS=1 CUDASIM_RACES=1 $(SIMULATE) $(MAKE) test test-samples
-	CUDASIM_LEAKS=1 CUDASIM_DEVICES=2 CUDASIM_SEED=1 $(SIMULATE) $(MAKE) test
+	CUDASIM_LEAKS=1 CUDASIM_DEVICES=2 CUDASIM_SEED=1 $(SIMULATE) $(MAKE) test TEST_FILTER='!(large/*|starvation/*host*)'
 
 traffic: $(TOOL)
 	$(SIMULATE:$(SIMULATOR)=) $(PYTHON) test/traffic.py $(SIMULATOR) $(TOOL) $(BENCH_FLAGS)

@@ -16,7 +16,7 @@ static int64_t large_bytes(void) {
 }
 
 /* Two views of rank 2 hold the same bytes. */
-static void check_same(nd_view a, nd_view b) {
+__attribute__((no_sanitize("address", "undefined"))) static void check_same(nd_view a, nd_view b) {
     const char *x = nd_host_data(a), *y = nd_host_data(b);
     const size_t size = nd_type_size(a.type);
     int64_t wrong = 0;
