@@ -9,8 +9,9 @@
 enum {
     SHARED_BYTES = 128 * 1024,
     SHARED_PICOSECONDS = 8 * 1000 * 1000, /* Several times what waking the threads costs. */
-    UNTIMED_SHARED_ITEMS = 256,           /* Decides a kernel's first launch. */
-    UNEVEN_PICOSECONDS = 10 * 1000,       /* An item this dear is not bound by memory. */
+    TRUSTED_PICOSECONDS = 1000 * 1000 * 1000,
+    UNTIMED_SHARED_ITEMS = 256,     /* Decides a kernel's first launch. */
+    UNEVEN_PICOSECONDS = 10 * 1000, /* An item this dear is not bound by memory. */
     CHUNKS_PER_THREAD = 16
 };
 
@@ -65,9 +66,12 @@ static void run_range(const void *context, int64_t begin, int64_t end) {
     const timed_launch *timed = context;
     int64_t start = begin == 0 ? ndi_nanoseconds() : 0;
     timed->body(timed->launch->args, begin, end);
-    if (begin == 0)
-        atomic_store_explicit(&timed->launch->function->picoseconds_each,
-                              1 + (ndi_nanoseconds() - start) * 1000 / end, memory_order_relaxed);
+    if (begin != 0) return;
+    _Atomic int64_t *each = &timed->launch->function->picoseconds_each;
+    const int64_t taken = 1000 * (ndi_nanoseconds() - start), earlier = *each;
+    /* One short launch that was interrupted must not wake the threads, which then spin for long. */
+    const int64_t most = earlier && taken < TRUSTED_PICOSECONDS ? 4 * earlier : INT64_MAX;
+    atomic_store_explicit(each, ndi_min(1 + taken / end, most), memory_order_relaxed);
 }
 
 /* A thousand items may be a microsecond of additions or a second of ray tracing, so the choice of
