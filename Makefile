@@ -80,9 +80,9 @@ USE_LIBRARY = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lndcuda -lm
 
 # ---- What is built
 
-# nvcc's objects depend on no flag of the host's, so several builds may share them.
-NVCC_BUILD ?= $(BUILD)
-objects = $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %.cu,$(1))) $(patsubst %,$(NVCC_BUILD)/obj/%.o,$(filter %.cu,$(1)))
+# nvcc's objects and the tests' kernel caches depend on no flag of the host's, so builds may share them.
+COMMON_BUILD ?= $(BUILD)
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %.cu,$(1))) $(patsubst %,$(COMMON_BUILD)/obj/%.o,$(filter %.cu,$(1)))
 LIBRARY_SOURCES := $(filter-out $(UNUSED_SOURCES),$(wildcard $(patsubst %,src/%/*.c,core runtime cpu jit ops io))) $(CUDA_SOURCES)
 WIDE_MOVERS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),$(call objects,src/cpu/movers-32 src/cpu/movers-64))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(WIDE_MOVERS)
@@ -114,7 +114,7 @@ update = @mkdir -p $(@D); printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1)
 $(BUILD)/settings: FORCE
 	$(call update,'$(CC) $(BASE_FLAGS) $(LINK_FLAGS) $(LIBS) $(PARTS) $(CUDA_ARCH) $(CURDIR)')
 
-$(NVCC_BUILD)/nvcc-settings: FORCE
+$(COMMON_BUILD)/nvcc-settings: FORCE
 	$(call update,'$(NVCC) $(CUDA_ARCH) $(WERROR)')
 
 embed = 'EMBED(ndi_text_of_$(subst .,_,$(notdir $(1))), "$(patsubst include/%,%,$(1:kernels/%=%))", "$(1)")'
@@ -135,7 +135,7 @@ $(WIDE_MOVERS): $(BUILD)/obj/src/cpu/movers-%.o: src/cpu/movers.c $(BUILD)/setti
 	@mkdir -p $(@D)
 	$(COMPILE) -DVECTOR=$* -mavx2 $(if $(filter 64,$*),-mavx512vl -mavx512bw -mavx512dq)
 
-$(NVCC_BUILD)/obj/%.cu.o: %.cu $(NVCC_BUILD)/nvcc-settings
+$(COMMON_BUILD)/obj/%.cu.o: %.cu $(COMMON_BUILD)/nvcc-settings
 	@mkdir -p $(@D)
 	$(NVCC) -std=c++20 -O3 -arch=sm_$(CUDA_ARCH) -lineinfo -fmad=false -Iinclude -Ikernels -Xcompiler -fPIC,-fvisibility=hidden,-Wall,-Wextra \
 	    $(if $(filter 1,$(WERROR)),-Werror all-warnings) -MMD -MP -c $< -o $@

@@ -19,7 +19,7 @@ CRITERION := $(abspath $(BUILD))/criterion
 criterion_flags = $$(cat $(CRITERION)/$(1))
 
 # The suite keeps its kernels apart from the user's.
-test test-large test-samples test-numpy test-torch test-docs: export NDCUDA_CACHE_DIR ?= $(abspath $(BUILD))/cache
+test test-large test-samples test-numpy test-torch test-docs: export NDCUDA_CACHE_DIR ?= $(abspath $(COMMON_BUILD))/cache
 
 $(CRITERION)/libs: test/tools/get-criterion
 	test/tools/get-criterion $(@D)
@@ -91,7 +91,7 @@ $(BUILD)/npy: test/fuzz/npy.c $(STATIC)
 
 # ---- The CUDA back end with no GPU. Kernels compiled here run only here, so they get their own cache.
 
-SIMULATE = NDCUDA_DEVICE=cuda NDCUDA_CACHE_DIR=$(abspath $(BUILD))/cache-simulated $(SIMULATOR)
+SIMULATE = NDCUDA_DEVICE=cuda NDCUDA_CACHE_DIR=$(abspath $(COMMON_BUILD))/cache-simulated $(SIMULATOR)
 
 CAN_SIMULATE := $(and $(wildcard $(SIMULATOR)),$(filter 1,$(CUDA)))
 
@@ -117,7 +117,7 @@ endif
 # ---- The lines of src/ that the suite reaches, on both back ends
 
 COVERED := $(BUILD)/coverage
-COVER = $(MAKE) BUILD=$(COVERED) NVCC_BUILD=$(NVCC_BUILD) CFLAGS='-O1 --coverage -fprofile-update=atomic -fno-inline' LDFLAGS=--coverage
+COVER = $(MAKE) BUILD=$(COVERED) COMMON_BUILD=$(COMMON_BUILD) CFLAGS='-O1 --coverage -fprofile-update=atomic -fno-inline' LDFLAGS=--coverage
 
 coverage:
 	rm -f $$(find $(BUILD) -name '*.gcda')
