@@ -200,3 +200,10 @@ Test(cache, lets_one_process_compile_for_the_others) {
     ENDS(script("--", "launch & launch & launch; wait"), 0, "42");
     cr_assert_str_eq(read_whole(temporary("runs"), NULL), "x");
 }
+
+Test(cache, keeps_options_apart) {
+    const nd_kernel_options options[] = {
+        {0}, {.fast_math = true}, {.debug = true}, {.checked = true}};
+    for (int i = 0; i < 4; i++)
+        cr_assert(evaluate("", "1", &options[i], ND_DEVICE) == 1 && compilations() == i + 1);
+}

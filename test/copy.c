@@ -148,3 +148,28 @@ Test(copy, mismatches_change_nothing) {
     FAILS(nd_write(a, (int32_t[]){9, 9, 9}, 12), ND_ERR_EXTENT, "12 bytes");
     HOLDS(a, int32_t, 0, 1, 2, 3);
 }
+
+Test(copy, single_bytes_that_overlap_are_read_first) {
+    nd_array a = array_of(nd_u8, ND_EXTENT(7), (uint8_t[]){0, 1, 2, 3, 4, 5, 6});
+    OK(nd_copy(nd_slice(a, 0, 2, 3, 2), nd_slice(a, 0, 0, 3, 2)));
+    HOLDS(a, uint8_t, 0, 1, 0, 3, 2, 5, 4);
+}
+
+Test(copy, channels_move_to_and_from_planes_that_have_gaps) {
+    nd_array pixels = counting(ND_EXTENT(256, 3)), back = field(nd_i32, pixels.extent);
+    nd_view planes = nd_slice(field(nd_i32, ND_EXTENT(3, 512)), 1, 0, 256, 2);
+    OK(nd_copy(planes, nd_transpose(pixels)));
+    HOLDS(nd_project(planes, 1, 255), int32_t, 765, 766, 767);
+    OK(nd_copy(back, nd_transpose(planes)));
+    HOLDS_BYTES(back, contents(pixels), 4 * 768);
+}
+
+Test(copy, a_buffer_can_be_reused_after_a_write_to_any_memory) {
+    for (nd_memory memory = ND_DEVICE; memory <= ND_HOST; memory++) {
+        nd_array a = field_in(memory, nd_i32, ND_EXTENT(2));
+        int32_t values[] = {1, 2};
+        OK(nd_write(a, values, sizeof values));
+        memset(values, 0, sizeof values);
+        HOLDS(a, int32_t, 1, 2);
+    }
+}

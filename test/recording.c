@@ -163,3 +163,17 @@ Test(recording, a_raw_launch_on_the_cpu_says_why_not) {
     FAILS(nd_for_each(kernel_of("void k(auto, int *) {}"), ND_SCALAR, nd_data(a)), ND_ERR_ARGUMENT,
           "only nd_launch");
 }
+
+Test(recording, an_array_that_is_read_and_then_written_counts_as_written) {
+    nd_queue queue = keep_queue(nd_queue_create(NULL));
+    nd_array a = counting(ND_EXTENT(2)), b = field(nd_i32, a.extent);
+    OK(nd_wait(ND_DEFAULT_QUEUE));
+    OK(nd_record_begin(queue));
+    OK(nd_copy(nd_on(b, queue), a));
+    OK(nd_fill(nd_on(a, queue), 9));
+    nd_recording recording = nd_record_end(queue);
+    OK(nd_replay(recording));
+    HOLDS(a, int32_t, 9, 9);
+    HOLDS(b, int32_t, 0, 1);
+    OK(nd_recording_free(recording));
+}

@@ -14,7 +14,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 # The first pattern that matches gives the least efficiency of loads and of stores, and the most
-# bytes moved over bytes needed, bank conflicts for each shared request, and instructions an element.
+# bytes moved over bytes needed, bank conflicts a shared request, and instructions an element.
 LIMITS = {
     # Gaps in the source leave part of each sector unused.
     "copy/step": (0.5, 0.9, 0.7, 0, 22),

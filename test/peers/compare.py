@@ -163,10 +163,12 @@ def main() -> None:
     if not gains:
         print("SKIPPED: no peer is installed for this device")
         sys.exit(77)
-    print(
-        f"against the best peer of each case: geometric mean {statistics.geometric_mean(gains):.2f}, least {min(gains):.2f}"
+    mean = statistics.geometric_mean(gains)
+    print(f"against the best peer of each case: geometric mean {mean:.2f}, least {min(gains):.2f}")
+    device = (
+        f"{context['device_model']}, {context['device_processors']} processors, "
+        f"arrays of {context['array_bytes'] >> 20} MiB"
     )
-    device = f"{context['device_model']}, {context['device_processors']} processors, arrays of {context['array_bytes'] >> 20} MiB"
     results = {"device": device, "seconds": seconds}
     (folder / "peers.json").write_text(json.dumps(results, indent=1))
     if importlib.util.find_spec("matplotlib"):
