@@ -2,7 +2,7 @@
  * naive model. MONKEY_SEED and MONKEY_CALLS choose the run. */
 #include "model.h"
 
-TestSuite(monkey, .fini = clean_up, .timeout = 7200);
+SUITE(monkey);
 
 enum { QUEUES = 4, ARRAYS = 6, VIEWS = 12, MOST_CELLS = 512 };
 

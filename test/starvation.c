@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-TestSuite(starvation, .fini = clean_up, .timeout = 600);
+SUITE(starvation);
 
 static bool same(const snapshot *a, const snapshot *b) { return memcmp(a, b, sizeof *a) == 0; }
 

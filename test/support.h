@@ -6,7 +6,8 @@
 #include <math.h>
 #include <ndcuda.h>
 
-/* Each test is a process of its own, and ends by freeing what it passed to keep(). */
+/* Each test is a process of its own, and ends by freeing what it passed to keep(). All
+ * suites have one timeout, because Criterion's runner leaks when they differ. */
 #define SUITE(name) TestSuite(name, .fini = clean_up, .timeout = 300)
 void clean_up(void);
 
