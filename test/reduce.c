@@ -102,7 +102,7 @@ static const int64_t shapes[][2] = {{1, 200003}, {3, 70001}, {70001, 3}, {1025, 
 enum { SHAPES = sizeof shapes / sizeof *shapes };
 
 Test(reduce, every_op_on_random_layouts) {
-    for (int round = 0; round < 24; round++) {
+    for (int round = 0; round < 32; round++) {
         nd_extent extent = random_extent(20000);
         check_reduction((nd_op)(round % 8),
                         scrambled(round / 8 % 2 ? nd_i16 : nd_f32, extent, NULL),
