@@ -2,7 +2,7 @@
 #include "traffic.h"
 
 static void summarise(nd_op op, const nd_type *type, nd_extent extent, nd_extent kept) {
-    const nd_array from = noise(type, extent), to = zeros(nd_f32, kept);
+    const nd_array from = noise(type, extent), to = any(nd_f32, kept);
     count_from_here(bytes_of(from) + bytes_of(to));
     ND_CHECK(nd_reduce(to, op, from));
 }
@@ -20,41 +20,41 @@ static void variance_columns(const nd_type *type) {
 }
 
 static void position_mask(const nd_type *type) {
-    const nd_array to = zeros(type, PLANE), from = zeros(type, PLANE);
+    const nd_array to = any(type, PLANE), from = any(type, PLANE);
     count_from_here(2 * bytes_of(to));
     ND_CHECK(nd_eval(to, "position[0] < position[1] ? a : 0", from));
 }
 
 static void roll(const nd_type *type) {
-    const nd_array to = zeros(type, PLANE), from = zeros(type, PLANE);
+    const nd_array to = any(type, PLANE), from = any(type, PLANE);
     count_from_here(2 * bytes_of(to));
     ND_CHECK(nd_roll(to, from, ND_INDEX(ROWS / 2, COLUMNS / 2)));
 }
 
 static void pad(const nd_type *type) {
-    const nd_array to = zeros(type, ND_EXTENT(ROWS + 6, COLUMNS + 6)), from = zeros(type, PLANE);
+    const nd_array to = any(type, ND_EXTENT(ROWS + 6, COLUMNS + 6)), from = any(type, PLANE);
     count_from_here(bytes_of(to) + bytes_of(from));
     ND_CHECK(nd_pad(to, from, ND_INDEX(3, 3), ND_EDGE_SYMMETRIC));
 }
 
 static void concatenate(const nd_type *type) {
-    const nd_view to = zeros(type, PLANE), parts[] = {zeros(type, ND_EXTENT(ROWS, 1000)),
-                                                      zeros(type, ND_EXTENT(ROWS, COLUMNS - 1000))};
+    const nd_view to = any(type, PLANE),
+                  parts[] = {any(type, ND_EXTENT(ROWS, 1000 * STRETCH)),
+                             any(type, ND_EXTENT(ROWS, COLUMNS - 1000 * STRETCH))};
     count_from_here(2 * bytes_of(to));
     ND_CHECK(nd_concatenate(to, parts, 2, 1));
 }
 
 static void search(const nd_type *type) {
-    const nd_array to = zeros(nd_i32, ND_EXTENT(LENGTH / 4)), values = noise(type, to.extent),
-                   sorted = zeros(type, ND_EXTENT(1000));
+    const nd_array to = any(nd_i32, ND_EXTENT(LENGTH / 4)), values = noise(type, to.extent),
+                   sorted = any(type, ND_EXTENT(1000));
     ND_CHECK(nd_linspace(sorted, 0, 1));
     count_from_here(bytes_of(to) + bytes_of(values));
     ND_CHECK(nd_search_sorted(to, sorted, values));
 }
 
 static void correlate(const nd_type *type, nd_extent extent, nd_extent taps) {
-    const nd_array to = zeros(type, extent), from = zeros(type, extent),
-                   weights = noise(type, taps);
+    const nd_array to = any(type, extent), from = any(type, extent), weights = noise(type, taps);
     count_from_here(2 * bytes_of(to));
     ND_CHECK(nd_correlate(to, from, weights, ND_EDGE_SYMMETRIC));
 }

@@ -22,33 +22,33 @@ static void twice(nd_view to, nd_view from) {
     ND_CHECK(nd_for_each(kernel("twice"), to.extent, to, from));
 }
 
-static void line(const nd_type *type) { twice(zeros(type, LINE), zeros(type, LINE)); }
-static void plane(const nd_type *type) { twice(zeros(type, PLANE), zeros(type, PLANE)); }
+static void line(const nd_type *type) { twice(any(type, LINE), any(type, LINE)); }
+static void plane(const nd_type *type) { twice(any(type, PLANE), any(type, PLANE)); }
 
 static void image(const nd_type *type) {
-    const nd_extent extent = ND_EXTENT(1181, 1183, 3);
-    twice(zeros(type, extent), zeros(type, extent));
+    const nd_extent extent = ND_EXTENT(1181 * STRETCH, 1183 * STRETCH, 3);
+    twice(any(type, extent), any(type, extent));
 }
 
 static void same_twice(const nd_type *type) {
-    const nd_array a = zeros(type, PLANE);
+    const nd_array a = any(type, PLANE);
     twice(a, a);
 }
 
 static void in_place(const nd_type *type) {
-    const nd_array a = zeros(type, PLANE);
+    const nd_array a = any(type, PLANE);
     count_from_here(2 * bytes_of(a));
     ND_CHECK(nd_for_each(kernel("bump"), a.extent, a));
 }
 
 static void axpy(const nd_type *type) {
-    const nd_array y = zeros(type, PLANE), x = zeros(type, PLANE);
+    const nd_array y = any(type, PLANE), x = any(type, PLANE);
     count_from_here(3 * bytes_of(y));
     ND_CHECK(nd_for_each(kernel("axpy"), y.extent, y, x));
 }
 
 static void stencil(const nd_type *type) {
-    const nd_array out = zeros(type, PLANE), u = zeros(type, PLANE);
+    const nd_array out = any(type, PLANE), u = any(type, PLANE);
     count_from_here(2 * bytes_of(u));
     ND_CHECK(nd_for_each(kernel("stencil"), ND_EXTENT(ROWS - 2, COLUMNS - 2), out, u));
 }
@@ -58,7 +58,7 @@ static void by_value(const nd_type *type) {
         float weights[64];
     } Table;
     const nd_type *table_type = ND_STRUCT(Table, ND_MEMBER(weights, nd_vector(nd_f32, 64)));
-    const nd_array a = zeros(type, LINE);
+    const nd_array a = any(type, LINE);
     const Table table = {{1}};
     count_from_here(2 * bytes_of(a));
     ND_CHECK(nd_for_each(kernel("look_up"), a.extent, a, ND_VALUE(table_type, &table)));
@@ -66,7 +66,7 @@ static void by_value(const nd_type *type) {
 
 /* It reads down columns. The gate fails unless this is past its limits. */
 static void planted(const nd_type *type) {
-    twice(zeros(type, PLANE), nd_transpose(zeros(type, ND_EXTENT(COLUMNS, ROWS))));
+    twice(any(type, PLANE), nd_transpose(any(type, ND_EXTENT(COLUMNS, ROWS))));
 }
 
 const traffic_case traffic_kernels[] = {

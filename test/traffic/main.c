@@ -1,48 +1,42 @@
 /* Usage: traffic [CASE...]
- * Runs cases, with the marks that gpu-counts looks for. With no argument it lists them. */
+ * Runs cases, to be counted or timed. With no argument it lists them. */
 #include "traffic.h"
 
 #include <string.h>
 
-static const char *current;
 static nd_array owned[16];
 static int owned_count;
 
-nd_array zeros(const nd_type *type, nd_extent extent) {
+static nd_array own(const nd_type *type, nd_extent extent) {
     const nd_array array = nd_field(type, extent);
     ND_CHECK(array.status);
     return owned[owned_count++] = array;
 }
 
-/* Drawn on the CPU, which is far quicker than a simulated GPU. */
-nd_array noise(const nd_type *type, nd_extent extent) {
+void draw_noise(nd_array array) {
     static nd_rng rng;
-    const nd_array array = zeros(type, extent),
-                   drawn = nd_allocate(type, extent, &(nd_options){.memory = ND_HOST});
-    const nd_type *scalar = nd_type_component(type);
+    const nd_type *scalar = nd_type_component(array.type);
     const bool floats =
         scalar == nd_f16 || scalar == nd_bf16 || scalar == nd_f32 || scalar == nd_f64;
-    ND_CHECK(floats || scalar == nd_c64 ? nd_random_uniform(drawn, &rng, 0, 1)
-             : scalar == nd_bool        ? nd_random_integers(drawn, &rng, 0, 2)
-                                        : nd_random_bits(drawn, &rng));
-    ND_CHECK(nd_copy(array, drawn));
-    nd_free(drawn);
+    ND_CHECK(floats || scalar == nd_c64 ? nd_random_uniform(array, &rng, 0, 1)
+             : scalar == nd_bool        ? nd_random_integers(array, &rng, 0, 2)
+                                        : nd_random_bits(array, &rng));
+}
+
+nd_array noise(const nd_type *type, nd_extent extent) {
+    const nd_array array = own(type, extent);
+    fill_with_noise(array);
     return array;
+}
+
+/* A card can be quicker on zeros than on real data. */
+nd_array any(const nd_type *type, nd_extent extent) {
+    return (STRETCH > 1 ? noise : own)(type, extent);
 }
 
 nd_view shifted(nd_view row, int skipped) { return nd_slice(row, 0, skipped, ND_REST, 1); }
 
 int64_t bytes_of(nd_view view) { return nd_size(view) * (int64_t)nd_type_size(view.type); }
-
-void count_from_here(int64_t needed) {
-    ND_CHECK(nd_wait(ND_DEFAULT_QUEUE));
-    const char *path = getenv("CUDASIM_TRACE");
-    FILE *trace = path ? fopen(path, "a") : NULL;
-    if (!trace) ND_CHECK(nd_report(ND_ERR_IO, "there is no trace: run this through gpu-counts"));
-    fprintf(trace, "{\"op\":\"mark\",\"name\":\"%s\",\"bytes\":%lld}\n", current,
-            (long long)needed);
-    fclose(trace);
-}
 
 static const nd_type *type_named(const char *word) {
     const nd_type *const scalars[] = {nd_bool, nd_u8,  nd_i8,   nd_u16, nd_i16, nd_u32, nd_i32,
@@ -63,9 +57,7 @@ static void visit(const traffic_case *what, const char *type, char **wanted) {
     if (!*wanted) puts(name);
     for (; *wanted; wanted++) {
         if (strcmp(*wanted, name) != 0) continue;
-        current = *wanted;
-        what->run(type_named(type));
-        count_from_here(0);
+        observe(name, what->run, type_named(type));
         while (owned_count > 0) nd_free(owned[--owned_count]);
     }
 }

@@ -10,33 +10,33 @@ static void add(nd_view to, nd_view a, nd_view b) {
     ND_CHECK(nd_eval(to, "a + b", a, b));
 }
 
-static void add_to_plane(nd_view b) { add(zeros(b.type, PLANE), zeros(b.type, PLANE), b); }
-static void eval_plain(const nd_type *type) { add_to_plane(zeros(type, PLANE)); }
-static void eval_row(const nd_type *type) { add_to_plane(zeros(type, ND_EXTENT(COLUMNS))); }
-static void eval_column(const nd_type *type) { add_to_plane(zeros(type, ND_EXTENT(ROWS, 1))); }
+static void add_to_plane(nd_view b) { add(any(b.type, PLANE), any(b.type, PLANE), b); }
+static void eval_plain(const nd_type *type) { add_to_plane(any(type, PLANE)); }
+static void eval_row(const nd_type *type) { add_to_plane(any(type, ND_EXTENT(COLUMNS))); }
+static void eval_column(const nd_type *type) { add_to_plane(any(type, ND_EXTENT(ROWS, 1))); }
 
 static void eval_transposed(const nd_type *type) {
-    add_to_plane(nd_transpose(zeros(type, ND_EXTENT(COLUMNS, ROWS))));
+    add_to_plane(nd_transpose(any(type, ND_EXTENT(COLUMNS, ROWS))));
 }
 
 static void eval_shifted(const nd_type *type) {
-    add(shifted(zeros(type, ND_EXTENT(LENGTH + 1)), 1), zeros(type, LINE),
-        shifted(zeros(type, ND_EXTENT(LENGTH + 3)), 3));
+    add(shifted(any(type, ND_EXTENT(LENGTH + 1)), 1), any(type, LINE),
+        shifted(any(type, ND_EXTENT(LENGTH + 3)), 3));
 }
 
 static void eval_channels(const nd_type *type) {
-    const nd_extent image = ND_EXTENT(1181, 1183, 3);
-    add(zeros(type, image), zeros(type, image), zeros(type, ND_EXTENT(3)));
+    const nd_extent image = ND_EXTENT(1181 * STRETCH, 1183 * STRETCH, 3);
+    add(any(type, image), any(type, image), any(type, ND_EXTENT(3)));
 }
 
 static void eval_in_place(const nd_type *type) {
-    const nd_array a = zeros(type, PLANE);
+    const nd_array a = any(type, PLANE);
     count_from_here(2 * bytes_of(a));
     ND_CHECK(nd_eval(a, "a * b + c", a, 3, 1));
 }
 
 static void convert(const nd_type *to_type, const nd_type *from_type) {
-    const nd_array to = zeros(to_type, PLANE), from = noise(from_type, PLANE);
+    const nd_array to = any(to_type, PLANE), from = noise(from_type, PLANE);
     count_from_here(bytes_of(to) + bytes_of(from));
     ND_CHECK(nd_eval(to, "a", from));
 }
@@ -47,34 +47,38 @@ static void eval_narrow(const nd_type *type) { convert(type, nd_f32); }
 /* ---- Reductions */
 
 static void reduce(nd_op op, nd_view from, nd_extent kept) {
-    const nd_array to = zeros(op == ND_ARGMAX ? nd_i64 : from.type, kept);
+    const nd_array to = any(op == ND_ARGMAX ? nd_i64 : from.type, kept);
     count_from_here(bytes_of(from) + bytes_of(to));
     ND_CHECK(nd_reduce(to, op, from));
 }
 
 static void sum(const nd_type *type, nd_extent extent, nd_extent kept) {
-    reduce(ND_SUM, zeros(type, extent), kept);
+    reduce(ND_SUM, any(type, extent), kept);
 }
 
 static void sum_all(const nd_type *type) { sum(type, PLANE, ND_SCALAR); }
 static void sum_rows(const nd_type *type) { sum(type, PLANE, ND_EXTENT(ROWS, 1)); }
 static void sum_columns(const nd_type *type) { sum(type, PLANE, ND_EXTENT(1, COLUMNS)); }
-static void sum_long(const nd_type *type) { sum(type, ND_EXTENT(7, 599187), ND_EXTENT(7, 1)); }
-static void sum_short(const nd_type *type) {
-    sum(type, ND_EXTENT(838861, 5), ND_EXTENT(838861, 1));
+static void sum_long(const nd_type *type) {
+    sum(type, ND_EXTENT(7, 599187 * MORE), ND_EXTENT(7, 1));
 }
-static void sum_few(const nd_type *type) { sum(type, ND_EXTENT(1398101, 3), ND_EXTENT(1, 3)); }
+static void sum_short(const nd_type *type) {
+    sum(type, ND_EXTENT(838861 * MORE, 5), ND_EXTENT(838861 * MORE, 1));
+}
+static void sum_few(const nd_type *type) {
+    sum(type, ND_EXTENT(1398101 * MORE, 3), ND_EXTENT(1, 3));
+}
 
 static void sum_middle(const nd_type *type) {
-    sum(type, ND_EXTENT(13, 321, 1005), ND_EXTENT(13, 1, 1005));
+    sum(type, ND_EXTENT(13 * MORE, 321, 1005), ND_EXTENT(13 * MORE, 1, 1005));
 }
 
 static void sum_planes(const nd_type *type) {
-    sum(type, ND_EXTENT(33, 41, 55, 57), ND_EXTENT(1, 41, 1, 1));
+    sum(type, ND_EXTENT(33 * MORE, 41, 55, 57), ND_EXTENT(1, 41, 1, 1));
 }
 
 static void sum_shifted(const nd_type *type) {
-    reduce(ND_SUM, shifted(zeros(type, LINE), 1), ND_SCALAR);
+    reduce(ND_SUM, shifted(any(type, LINE), 1), ND_SCALAR);
 }
 
 static void max_all(const nd_type *type) { reduce(ND_MAX, noise(type, PLANE), ND_SCALAR); }
@@ -85,7 +89,7 @@ static void max_columns(const nd_type *type) {
 }
 
 static void sum_products(const nd_type *type) {
-    const nd_array a = zeros(type, LINE), b = zeros(type, LINE), to = zeros(type, ND_SCALAR);
+    const nd_array a = any(type, LINE), b = any(type, LINE), to = any(type, ND_SCALAR);
     count_from_here(2 * bytes_of(a));
     ND_CHECK(nd_reduce_eval(to, ND_SUM, "a * b", a, b));
 }
@@ -95,8 +99,8 @@ static void sum_ragged(const nd_type *type) {
     enum { COUNT = 1001 };
     int64_t starts[COUNT + 1];
     for (int r = 0; r <= COUNT; r++) starts[r] = r <= COUNT / 2 ? 3 * r : LENGTH - 3 * (COUNT - r);
-    const nd_array values = zeros(type, LINE), offsets = zeros(nd_i64, ND_EXTENT(COUNT + 1)),
-                   to = zeros(type, ND_EXTENT(COUNT));
+    const nd_array values = any(type, LINE), offsets = any(nd_i64, ND_EXTENT(COUNT + 1)),
+                   to = any(type, ND_EXTENT(COUNT));
     ND_CHECK(nd_write(offsets, starts, sizeof starts));
     count_from_here(bytes_of(values) + bytes_of(offsets) + bytes_of(to));
     ND_CHECK(nd_reduce_rows(to, ND_SUM, values, offsets));
@@ -105,25 +109,31 @@ static void sum_ragged(const nd_type *type) {
 /* ---- Scans */
 
 static void scan(nd_op op, nd_view from, int axis) {
-    const nd_array to = zeros(from.type, from.extent);
+    const nd_array to = any(from.type, from.extent);
     count_from_here(2 * bytes_of(to));
     ND_CHECK(nd_scan(to, op, from, axis));
 }
 
-static void scan_all(const nd_type *type) { scan(ND_SUM, zeros(type, LINE), 0); }
+static void scan_all(const nd_type *type) { scan(ND_SUM, any(type, LINE), 0); }
 static void scan_max(const nd_type *type) { scan(ND_MAX, noise(type, LINE), 0); }
-static void scan_shifted(const nd_type *type) { scan(ND_SUM, shifted(zeros(type, LINE), 1), 0); }
-static void scan_rows(const nd_type *type) { scan(ND_SUM, zeros(type, PLANE), 1); }
-static void scan_long(const nd_type *type) { scan(ND_SUM, zeros(type, ND_EXTENT(7, 599187)), 1); }
-static void scan_columns(const nd_type *type) { scan(ND_SUM, zeros(type, PLANE), 0); }
-static void scan_few(const nd_type *type) { scan(ND_SUM, zeros(type, ND_EXTENT(381301, 11)), 0); }
-static void scan_wide(const nd_type *type) { scan(ND_SUM, zeros(type, ND_EXTENT(59, 71089)), 0); }
-static void scan_reversed(const nd_type *type) { scan(ND_SUM, nd_flip(zeros(type, LINE), 0), 0); }
+static void scan_shifted(const nd_type *type) { scan(ND_SUM, shifted(any(type, LINE), 1), 0); }
+static void scan_rows(const nd_type *type) { scan(ND_SUM, any(type, PLANE), 1); }
+static void scan_long(const nd_type *type) {
+    scan(ND_SUM, any(type, ND_EXTENT(7, 599187 * MORE)), 1);
+}
+static void scan_columns(const nd_type *type) { scan(ND_SUM, any(type, PLANE), 0); }
+static void scan_few(const nd_type *type) {
+    scan(ND_SUM, any(type, ND_EXTENT(381301 * MORE, 11)), 0);
+}
+static void scan_wide(const nd_type *type) {
+    scan(ND_SUM, any(type, ND_EXTENT(59, 71089 * MORE)), 0);
+}
+static void scan_reversed(const nd_type *type) { scan(ND_SUM, nd_flip(any(type, LINE), 0), 0); }
 
 /* ---- Histograms */
 
 static void histogram(const nd_type *type, int bins) {
-    const nd_array from = noise(type, LINE), counts = zeros(nd_i64, ND_EXTENT(bins));
+    const nd_array from = noise(type, LINE), counts = any(nd_i64, ND_EXTENT(bins));
     const bool is_unsigned = *nd_type_name(type) == 'u';
     count_from_here(bytes_of(from) + bytes_of(counts));
     ND_CHECK(

@@ -3,32 +3,33 @@
 
 /* About half are taken. */
 static void select_half(nd_view from, nd_view mask, bool allocates) {
-    const nd_array to = zeros(from.type, from.extent), count = zeros(nd_i64, ND_SCALAR);
+    if (allocates && STRETCH > 1) return; /* It waits, so no recording can time it. */
+    const nd_array to = any(from.type, from.extent), count = any(nd_i64, ND_SCALAR);
     count_from_here(bytes_of(from) + bytes_of(mask) + bytes_of(to) / 2);
     ND_CHECK(allocates ? nd_free(nd_select(from, mask)) : nd_select_into(to, count, from, mask));
 }
 
 static void select_new(const nd_type *type) {
-    select_half(zeros(type, LINE), noise(nd_bool, LINE), true);
+    select_half(any(type, LINE), noise(nd_bool, LINE), true);
 }
 
 static void select_into(const nd_type *type) {
-    select_half(zeros(type, LINE), noise(nd_bool, LINE), false);
+    select_half(any(type, LINE), noise(nd_bool, LINE), false);
 }
 
 static void select_shifted(const nd_type *type) {
-    select_half(shifted(zeros(type, ND_EXTENT(LENGTH + 1)), 1),
+    select_half(shifted(any(type, ND_EXTENT(LENGTH + 1)), 1),
                 shifted(noise(nd_bool, ND_EXTENT(LENGTH + 3)), 3), true);
 }
 
 static void select_by_words(const nd_type *type) {
-    const nd_array mask = zeros(nd_i32, LINE);
+    const nd_array mask = any(nd_i32, LINE);
     ND_CHECK(nd_eval(mask, "a", noise(nd_bool, LINE)));
-    select_half(zeros(type, LINE), mask, false);
+    select_half(any(type, LINE), mask, false);
 }
 
 static void sort(const nd_type *key, const nd_type *value, nd_extent extent) {
-    const nd_array keys = noise(key, extent), values = value ? zeros(value, extent) : keys;
+    const nd_array keys = noise(key, extent), values = value ? any(value, extent) : keys;
     count_from_here(2 * (bytes_of(keys) + (value ? bytes_of(values) : 0)));
     ND_CHECK(value ? nd_sort_by_key(keys, values) : nd_sort(keys));
 }

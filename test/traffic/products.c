@@ -8,7 +8,7 @@ static void multiply(nd_view to, nd_view a, nd_view b) {
 
 static void batch(const nd_type *type, int64_t side) {
     const nd_extent extent = ND_EXTENT(LENGTH / 2 / (side * side), side, side);
-    multiply(zeros(type, extent), zeros(type, extent), zeros(type, extent));
+    multiply(any(type, extent), any(type, extent), any(type, extent));
 }
 
 static void threes(const nd_type *type) { batch(type, 3); }
@@ -17,26 +17,25 @@ static void eights(const nd_type *type) { batch(type, 8); }
 
 static void points(const nd_type *type) {
     const nd_extent extent = ND_EXTENT(LENGTH / 3, 3);
-    multiply(zeros(type, extent), zeros(type, extent), zeros(type, ND_EXTENT(3, 3)));
+    multiply(any(type, extent), any(type, extent), any(type, ND_EXTENT(3, 3)));
 }
 
 static void dot(const nd_type *type) {
-    multiply(zeros(type, ND_SCALAR), zeros(type, LINE), zeros(type, LINE));
+    multiply(any(type, ND_SCALAR), any(type, LINE), any(type, LINE));
 }
 
 static void vector(const nd_type *type) {
-    multiply(zeros(type, ND_EXTENT(ROWS)), zeros(type, PLANE), zeros(type, ND_EXTENT(COLUMNS)));
+    multiply(any(type, ND_EXTENT(ROWS)), any(type, PLANE), any(type, ND_EXTENT(COLUMNS)));
 }
 
-#define SQUARE ND_EXTENT(255, 255)
+#define SQUARE ND_EXTENT(255 * STRETCH, 255 * STRETCH)
 
 static void tiles(const nd_type *type) {
-    multiply(zeros(type, SQUARE), zeros(type, SQUARE), zeros(type, SQUARE));
+    multiply(any(type, SQUARE), any(type, SQUARE), any(type, SQUARE));
 }
 
 static void turned_tiles(const nd_type *type) {
-    multiply(zeros(type, SQUARE), nd_transpose(zeros(type, SQUARE)),
-             nd_transpose(zeros(type, SQUARE)));
+    multiply(any(type, SQUARE), nd_transpose(any(type, SQUARE)), nd_transpose(any(type, SQUARE)));
 }
 
 const traffic_case traffic_products[] = {{"matmul/3x3", threes, "f32 f64"},

@@ -52,7 +52,7 @@ __global__ void fill(T *to, unsigned groups, uint64_t seed, Number a, Number b) 
 }
 
 template <distribution What, class T, class Number> void draw_all(const nd_type *type) {
-    const nd_array array = zeros(type, LINE);
+    const nd_array array = any(type, LINE);
     T *to = data_of<T>(array);
     nd_device_info device;
     ND_CHECK(nd_device_describe(nullptr, &device));

@@ -8,8 +8,8 @@
 namespace {
 
 template <class T> void sum_all(const nd_type *type) {
-    const nd_array from = zeros(type, PLANE);
-    T *in = data_of<T>(from), *out = data_of<T>(zeros(type, ND_SCALAR));
+    const nd_array from = any(type, PLANE);
+    T *in = data_of<T>(from), *out = data_of<T>(any(type, ND_SCALAR));
     count_cub(bytes_of(from), [&](void *temporary, size_t &bytes) {
         return cub::DeviceReduce::Sum(temporary, bytes, in, out, ROWS * COLUMNS, stream());
     });
@@ -17,7 +17,7 @@ template <class T> void sum_all(const nd_type *type) {
 
 template <class T> void max_all(const nd_type *type) {
     const nd_array from = noise(type, PLANE);
-    T *in = data_of<T>(from), *out = data_of<T>(zeros(type, ND_SCALAR));
+    T *in = data_of<T>(from), *out = data_of<T>(any(type, ND_SCALAR));
     count_cub(bytes_of(from), [&](void *temporary, size_t &bytes) {
         return cub::DeviceReduce::Max(temporary, bytes, in, out, ROWS * COLUMNS, stream());
     });
@@ -25,8 +25,8 @@ template <class T> void max_all(const nd_type *type) {
 
 template <class T> void argmax_all(const nd_type *type) {
     const nd_array from = noise(type, PLANE);
-    T *in = data_of<T>(from), *out = data_of<T>(zeros(type, ND_SCALAR));
-    auto *position = data_of<int64_t>(zeros(nd_i64, ND_SCALAR));
+    T *in = data_of<T>(from), *out = data_of<T>(any(type, ND_SCALAR));
+    auto *position = data_of<int64_t>(any(nd_i64, ND_SCALAR));
     count_cub(bytes_of(from), [&](void *temporary, size_t &bytes) {
         return cub::DeviceReduce::ArgMax(temporary, bytes, in, out, position, ROWS * COLUMNS,
                                          stream());
@@ -34,15 +34,15 @@ template <class T> void argmax_all(const nd_type *type) {
 }
 
 template <class T, int Skipped = 0> void scan_all(const nd_type *type) {
-    const nd_view from = shifted(zeros(type, LINE), Skipped);
-    T *in = data_of<T>(from), *out = data_of<T>(zeros(type, from.extent));
+    const nd_view from = shifted(any(type, LINE), Skipped);
+    T *in = data_of<T>(from), *out = data_of<T>(any(type, from.extent));
     count_cub(2 * bytes_of(from), [&](void *temporary, size_t &bytes) {
         return cub::DeviceScan::InclusiveSum(temporary, bytes, in, out, LENGTH - Skipped, stream());
     });
 }
 
 template <class T, class Level, int High, int Bins = 256> void histogram(const nd_type *type) {
-    const nd_array from = noise(type, LINE), counts = zeros(nd_u32, ND_EXTENT(Bins));
+    const nd_array from = noise(type, LINE), counts = any(nd_u32, ND_EXTENT(Bins));
     T *in = data_of<T>(from);
     auto *out = data_of<unsigned>(counts);
     count_cub(bytes_of(from) + bytes_of(counts), [&](void *temporary, size_t &bytes) {

@@ -23,7 +23,7 @@ inline void check(cudaError_t error) {
 void count_cub(int64_t needed, auto call) {
     size_t bytes = 0;
     check(call(nullptr, bytes));
-    void *temporary = nd_data(zeros(nd_u8, ND_EXTENT(int64_t(bytes))));
+    void *temporary = nd_data(any(nd_u8, ND_EXTENT(int64_t(bytes))));
     count_from_here(needed);
     check(call(temporary, bytes));
 }

@@ -9,10 +9,10 @@ namespace {
 template <class T, int N> struct parts { T part[N]; };
 
 template <class T> void select_into(const nd_type *type) {
-    const nd_array from = zeros(type, LINE), mask = noise(nd_bool, LINE);
-    T *in = data_of<T>(from), *out = data_of<T>(zeros(type, LINE));
+    const nd_array from = any(type, LINE), mask = noise(nd_bool, LINE);
+    T *in = data_of<T>(from), *out = data_of<T>(any(type, LINE));
     auto *flags = data_of<uint8_t>(mask);
-    auto *count = data_of<int64_t>(zeros(nd_i64, ND_SCALAR));
+    auto *count = data_of<int64_t>(any(nd_i64, ND_SCALAR));
     count_cub(bytes_of(from) * 3 / 2 + bytes_of(mask), [&](void *temporary, size_t &bytes) {
         return cub::DeviceSelect::Flagged(temporary, bytes, in, flags, out, count, LENGTH,
                                           stream());
@@ -22,7 +22,7 @@ template <class T> void select_into(const nd_type *type) {
 // An array and its spare. The library sorts in place, so a result in the spare is copied back.
 template <class T> struct buffers : cub::DoubleBuffer<T> {
     explicit buffers(nd_view home)
-        : cub::DoubleBuffer<T>(data_of<T>(home), data_of<T>(zeros(home.type, LINE))) {}
+        : cub::DoubleBuffer<T>(data_of<T>(home), data_of<T>(any(home.type, LINE))) {}
 
     void bring_home() {
         if (this->selector)
@@ -42,7 +42,7 @@ template <class Key> void sort_keys(const nd_type *type) {
 
 template <class Key, class Value> void sort_pairs(const nd_type *type) {
     buffers<Key> keys(noise(type, LINE));
-    buffers<Value> values(zeros(sizeof(Value) == 4 ? nd_i32 : nd_i64, LINE));
+    buffers<Value> values(any(sizeof(Value) == 4 ? nd_i32 : nd_i64, LINE));
     count_cub(2 * (sizeof(Key) + sizeof(Value)) * LENGTH, [&](void *temporary, size_t &bytes) {
         return cub::DeviceRadixSort::SortPairs(temporary, bytes, keys, values, int(LENGTH), 0,
                                                8 * sizeof(Key), stream());
