@@ -172,6 +172,7 @@ class CuPy(NumPy):
 
         self.xp, self.put, self.get = cupy, cupy.asarray, cupy.asnumpy
         self.wait = cupy.cuda.Device().synchronize
+        self.release = cupy.get_default_memory_pool().free_all_blocks
 
     def triad(self, c):
         kernel = self.xp.ElementwiseKernel("T a, T b", "T out", "out = a + T(0.2) * b", "triad")

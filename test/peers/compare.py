@@ -6,6 +6,7 @@ peers.png in FOLDER. Each peer has a process of its own, and its result is check
 
 import importlib
 import importlib.util
+import itertools
 import json
 import os
 import re
@@ -28,6 +29,7 @@ PEERS = {  # The package that each needs, and its class.
     "CuPy": ("cupy", "arrays.CuPy"),
 }
 PASSES = 3
+MOST_TEAMS = 5  # Each worker holds its own arrays on the GPU.
 peer = work = None  # In a worker.
 
 
@@ -72,6 +74,7 @@ def prepare(name: str, extent: list[int]) -> bool:
     import cases
 
     work = None
+    getattr(peer, "release", lambda: None)()
     case = cases.make(name, extent)
     if not getattr(peer, case.kind, None):
         return False
@@ -104,47 +107,77 @@ def measure(copied: int) -> float:
     )
 
 
-def run_ndcuda(command: list[str], name: str, scratch: Path) -> dict:
+def run_ndcuda(command: list[str], names: list[str], scratch: Path, shown: bool = False) -> dict:
     subprocess.run(
-        [*command, "--filter", f"^{name}$", "--json", scratch],
+        [*command, "--filter", f"^({'|'.join(names)})$", "--json", scratch],
         check=True,
-        stdout=subprocess.DEVNULL,
+        stdout=None if shown else subprocess.DEVNULL,
     )
     return json.loads(scratch.read_text())
 
 
-def start_workers(context: dict) -> dict[str, ProcessPoolExecutor]:
+def start_teams(context: dict) -> list[dict[str, ProcessPoolExecutor]]:
+    """A team has a worker for each peer. A GPU gets several, which prepare cases side by side."""
     device = context["device"].split(":")[0]
-    threads = context["device_processors"] if device == "cpu" else os.cpu_count()
-    os.environ.update(OMP_NUM_THREADS=str(threads), NUMBA_NUM_THREADS=str(threads))
-    workers = {}
-    for title, (package, path) in PEERS.items():
+    threads = str(context["device_processors"] if device == "cpu" else 1)
+    os.environ.update(
+        OMP_NUM_THREADS=threads, NUMBA_NUM_THREADS=threads, TORCHINDUCTOR_COMPILE_THREADS=threads
+    )
+    count = 1 if device == "cpu" else min(max(os.cpu_count() // 3, 1), MOST_TEAMS)
+    teams, starts = [{} for _ in range(count)], []
+    for team, (title, (package, path)) in itertools.product(teams, PEERS.items()):
         worker = ProcessPoolExecutor(1, get_context("spawn"))
-        try:
-            if worker.submit(start, path, device, threads).result():
-                workers[title] = worker
-        except Exception as error:
-            print(f"SKIPPED: {title}, which needs {package}: {error}")
-    return workers
+        started = worker.submit(start, path, device, int(threads))
+        starts.append((team, title, package, worker, started))
+    for team, title, package, worker, started in starts:
+        if started.exception() and team is teams[0]:
+            print(f"SKIPPED: {title}, which needs {package}: {started.exception()}")
+        if not started.exception() and started.result():
+            team[title] = worker
+        else:
+            worker.shutdown(wait=False)
+    return teams
 
 
-def race(command: list[str], name: str, workers: dict, scratch: Path) -> dict[str, float]:
+def get_ready(cases: list[dict], teams: list[dict]) -> list[dict[str, ProcessPoolExecutor]]:
+    """For each case, the workers of its team that can do it. None is busy on return."""
+    ready, asked = [{} for _ in cases], []
+    for case, team, able in zip(cases, teams, ready, strict=False):
+        for title, worker in team.items():
+            answer = worker.submit(prepare, case["name"], case["extent"])
+            asked.append((case["name"], title, worker, able, answer))
+            if len(teams) == 1:
+                answer.exception()  # Waits, since the peers' threads share the cores.
+    for name, title, worker, able, answer in asked:
+        if answer.exception():
+            print(f"SKIPPED: {title} on {name}: {str(answer.exception()).strip()[:200]}")
+        elif answer.result():
+            able[title] = worker
+    return ready
+
+
+def race_on_cpu(command: list[str], names: list[str], teams: list[dict], scratch: Path):
     """Each library's best pass. Passes take turns, so that a busy spell favours nobody."""
-    results = run_ndcuda(command, name, scratch)
-    copied = results["context"]["array_bytes"] if results["context"]["device"] == "cpu" else 0
-    times = {}
-    for title, worker in workers.items():
-        try:
-            if worker.submit(prepare, name, results["benchmarks"][0]["extent"]).result():
-                times[title] = worker.submit(measure, copied).result()
-        except Exception as error:
-            print(f"SKIPPED: {title} on {name}: {str(error).strip()[:200]}")
-    own = results["benchmarks"][0]["real_time"]
-    for _ in range(PASSES - 1):
-        own = min(own, run_ndcuda(command, name, scratch)["benchmarks"][0]["real_time"])
-        for title in [title for title in times if times[title] < 3 * min(times.values())]:
-            times[title] = min(times[title], workers[title].submit(measure, copied).result())
-    return {"ndcuda": own / 1e9, **times}
+    for name in names:
+        results = run_ndcuda(command, [name], scratch)
+        copied, own = results["context"]["array_bytes"], results["benchmarks"][0]["real_time"]
+        (able,) = get_ready(results["benchmarks"], teams)
+        times = {title: worker.submit(measure, copied).result() for title, worker in able.items()}
+        for _ in range(PASSES - 1):
+            own = min(own, run_ndcuda(command, [name], scratch)["benchmarks"][0]["real_time"])
+            for title in [title for title in times if times[title] < 3 * min(times.values())]:
+                times[title] = min(times[title], able[title].submit(measure, copied).result())
+        yield name, own / 1e9, times
+
+
+def race_on_gpu(command: list[str], names: list[str], teams: list[dict], scratch: Path):
+    """One pass, since a GPU's times repeat. Whatever is timed has the GPU to itself."""
+    cases = run_ndcuda(command, names, scratch, shown=True)["benchmarks"]
+    for first in range(0, len(cases), len(teams)):
+        batch = cases[first : first + len(teams)]
+        for case, able in zip(batch, get_ready(batch, teams), strict=True):
+            times = {title: worker.submit(measure, 0).result() for title, worker in able.items()}
+            yield case["name"], case["real_time"] / 1e9, times
 
 
 def main() -> None:
@@ -152,16 +185,16 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     names = subprocess.check_output([*command, "--list"], text=True).split()
     names = [name for name in names if not re.match("latency|file/(?!load_csv)", name)]
-    context = run_ndcuda(command, names[0], folder / "peers.json")["context"]
-    workers = start_workers(context)
+    context = run_ndcuda(command, names[:1], folder / "peers.json")["context"]
+    race = race_on_cpu if context["device"] == "cpu" else race_on_gpu
     seconds, gains = {}, []
-    for name in names:
-        seconds[name] = race(command, name, workers, folder / "peers.json")
-        times = {title: taken for title, taken in seconds[name].items() if title != "ndcuda"}
-        if times:
-            best = min(times, key=times.get)
-            gains.append(times[best] / seconds[name]["ndcuda"])
-            print(f"{name:22}{gains[-1]:6.2f} times as fast as {best}", flush=True)
+    for name, own, times in race(command, names, start_teams(context), folder / "peers.json"):
+        seconds[name] = {"ndcuda": own, **times}
+        ranked = sorted(times, key=times.get)
+        if ranked:
+            gains.append(times[ranked[0]] / own)
+            others = "".join(f"; {times[title] / own:.2f} {title}" for title in ranked[1:])
+            print(f"{name:22}{gains[-1]:6.2f} times as fast as {ranked[0]}{others}", flush=True)
     if not gains:
         print("SKIPPED: no peer is installed for this device")
         sys.exit(77)

@@ -11,7 +11,8 @@ class Eager(NumPy):
         self.device, self.xp = device, torch
         torch.set_grad_enabled(False)
         if device == "cuda":
-            self.wait = torch.cuda.synchronize
+            self.wait, self.release = torch.cuda.synchronize, torch.cuda.empty_cache
+            torch.backends.cudnn.allow_tf32 = False
 
     def put(self, array):
         return torch.from_numpy(array).to(self.device)
