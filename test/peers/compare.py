@@ -116,14 +116,14 @@ def run_ndcuda(command: list[str], names: list[str], scratch: Path, shown: bool 
     return json.loads(scratch.read_text())
 
 
-def start_teams(context: dict) -> list[dict[str, ProcessPoolExecutor]]:
+def start_teams(context: dict, cases: int) -> list[dict[str, ProcessPoolExecutor]]:
     """A team has a worker for each peer. A GPU gets several, which prepare cases side by side."""
     device = context["device"].split(":")[0]
     threads = str(context["device_processors"] if device == "cpu" else 1)
     os.environ.update(
         OMP_NUM_THREADS=threads, NUMBA_NUM_THREADS=threads, TORCHINDUCTOR_COMPILE_THREADS=threads
     )
-    count = 1 if device == "cpu" else min(max(os.cpu_count() // 3, 1), MOST_TEAMS)
+    count = 1 if device == "cpu" else min(max(os.cpu_count() // 3, 1), MOST_TEAMS, cases)
     teams, starts = [{} for _ in range(count)], []
     for team, (title, (package, path)) in itertools.product(teams, PEERS.items()):
         worker = ProcessPoolExecutor(1, get_context("spawn"))
@@ -188,7 +188,9 @@ def main() -> None:
     context = run_ndcuda(command, names[:1], folder / "peers.json")["context"]
     race = race_on_cpu if context["device"] == "cpu" else race_on_gpu
     seconds, gains = {}, []
-    for name, own, times in race(command, names, start_teams(context), folder / "peers.json"):
+    for name, own, times in race(
+        command, names, start_teams(context, len(names)), folder / "peers.json"
+    ):
         seconds[name] = {"ndcuda": own, **times}
         ranked = sorted(times, key=times.get)
         if ranked:
