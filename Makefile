@@ -50,7 +50,11 @@ ifeq ($(CUDA),1)
              -gencode arch=$(LAST_PTX),code=$(LAST_PTX) -Wno-deprecated-gpu-targets
   CUDA_SOURCES := $(wildcard kernels/*.cu) $(filter-out src/cuda/absent.c,$(call sources_in,cuda))
   CUDA_FLAGS := -isystem $(CUDA_HOME)/include -DNDI_HAS_CUDA -DNDI_CUDA_MAJOR=$(shell $(NVCC) --version | sed -n 's/.*release \([0-9]*\).*/\1/p')
-  CUDA_LIBS := -L$(CUDA_LIB) -Wl,-rpath,$(CUDA_LIB) -lcudart -lstdc++
+  # The library loads CUDA's runtime at first use. Only programs that call it themselves link it.
+  CUDA_OWN_LIBS := -Wl,-rpath,$(CUDA_LIB) -lstdc++
+  CUDA_LIBS := -L$(CUDA_LIB) -lcudart $(CUDA_OWN_LIBS)
+  CUDA_OFFERED := -L$(CUDA_LIB) -Wl,--push-state,--as-needed,-lcudart,--pop-state
+  FORWARDERS = $(call objects,src/cuda/cudart.c)
 else
   CUDA_SOURCES := src/cuda/absent.c
 endif
@@ -98,7 +102,7 @@ SOURCE_FLAGS = -Isrc -Ikernels -I$(BUILD) $(CUDA_FLAGS) $(PACKAGE_FLAGS) -DNDI_P
 CLANG := $(findstring clang,$(shell $(CC) --version))
 OPENMP_LIB := $(if $(CLANG),-fopenmp,-lgomp)
 LINK_FLAGS = $(SANITIZERS) -Wl,--enable-new-dtags,--as-needed $(LDFLAGS)
-LIBS = $(CUDA_LIBS) $(PACKAGE_LIBS) $(OPENMP_LIB) -lpthread -ldl -lm
+LIBS = $(CUDA_OWN_LIBS) $(PACKAGE_LIBS) $(OPENMP_LIB) -lpthread -ldl -lm
 USE_LIBRARY = -L$(BUILD)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lndcuda -lm
 
 # ---- What is built
@@ -108,6 +112,8 @@ COMMON_BUILD ?= $(BUILD)
 GPU_OBJECTS := $(COMMON_BUILD)/obj/sm$(subst $() ,,$(ARCHS:%=_%))
 # They take longest, so they come first.
 objects = $(patsubst %,$(GPU_OBJECTS)/%.o,$(filter %.cu,$(1))) $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %.cu,$(1)))
+# What is linked into the library and the tool calls the forwarders of src/cuda/cudart.h.
+forwarding = $(patsubst %.cu.o,%.cu.renamed.o,$(1))
 LIBRARY_SOURCES := $(filter-out $(UNUSED_SOURCES),$(call sources_in,core runtime cpu jit ops io)) $(CUDA_SOURCES)
 WIDE_MOVERS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),$(call objects,src/cpu/movers-32 src/cpu/movers-64))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(WIDE_MOVERS)
@@ -172,6 +178,9 @@ $(GPU_OBJECTS)/%.cu.o: %.cu $(GPU_OBJECTS)/settings
 	$(NVCC) -std=c++20 -O3 $(GENCODE) -lineinfo -fmad=false -Iinclude -Ikernels -Xcompiler -fPIC,-fvisibility=hidden,-Wall,-Wextra \
 	    $(if $(filter 1,$(WERROR)),-Werror all-warnings) -MMD -MP -c $< -o $@
 
+$(GPU_OBJECTS)/%.cu.renamed.o: $(GPU_OBJECTS)/%.cu.o src/cuda/rename-symbols
+	src/cuda/rename-symbols $< $@
+
 # Never unloaded: OpenMP's threads and the fork handlers outlive a dlclose.
 define link_shared
 @mkdir -p $(@D)
@@ -181,17 +190,18 @@ ln -sf $(@F).$(VERSION) $@.$(MAJOR)
 ln -sf $(@F).$(MAJOR) $@
 endef
 
-$(SHARED): $(LIBRARY_OBJECTS) $(BUILD)/architectures src/package/exports.map
-	$(call link_shared,$(LIBS))
+# A call that has no forwarder fails here. Clang leaves its sanitizers' symbols to the program.
+$(SHARED): $(call forwarding,$(LIBRARY_OBJECTS)) $(BUILD)/architectures src/package/exports.map
+	$(call link_shared,$(LIBS) $(if $(and $(CLANG),$(SANITIZE)),,-z defs))
 
-$(STATIC): $(LIBRARY_OBJECTS) $(BUILD)/architectures
+$(STATIC): $(call forwarding,$(LIBRARY_OBJECTS)) $(BUILD)/architectures
 $(STATIC) $(BUILD)/lib/libndcuda_mpi.a:
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(TOOL): $(TOOL_OBJECTS) $(SHARED)
+$(TOOL): $(call forwarding,$(TOOL_OBJECTS)) $(FORWARDERS) $(SHARED)
 	@mkdir -p $(@D)
-	$(CC) $(LINK_FLAGS) $(TOOL_OBJECTS) $(USE_LIBRARY) $(CUDA_LIBS) $(call package,libs,$(TOOL_PACKAGES)) -fopenmp -ldl -o $@
+	$(CC) $(LINK_FLAGS) $(filter %.o,$^) $(USE_LIBRARY) $(if $(FORWARDERS),-lstdc++) $(call package,libs,$(TOOL_PACKAGES)) -fopenmp -ldl -o $@
 
 $(BUILD)/samples/cublas: SAMPLE_NEEDS = $(CUDA_FLAGS) $(CUDA_LIBS) -lcublas
 
@@ -215,7 +225,7 @@ reference:
 	@echo "The reference is in $(BUILD)/reference/index.html"
 
 TO = $(DESTDIR)$(PREFIX)
-fill_in = sed 's|@VERSION@|$(VERSION)|; s|@MPI@|$(MPI_PACKAGE)|; s|@LIBS@|$(strip $(LIBS))|' src/package/$(1).in > "$(TO)/$(2)/$(1)"
+fill_in = sed 's|@VERSION@|$(VERSION)|; s|@MPI@|$(MPI_PACKAGE)|; s|@LIBS@|$(strip $(CUDA_OFFERED) $(LIBS))|' src/package/$(1).in > "$(TO)/$(2)/$(1)"
 
 install: $(SHARED) $(STATIC) $(TOOL)
 	install -d "$(TO)/bin" "$(TO)/include/ndcuda" "$(TO)/lib/pkgconfig" "$(TO)/lib/cmake/ndcuda" "$(TO)/share/man/man1"

@@ -57,7 +57,7 @@ $(BUILD)/test/ranks: $(call objects,$(RANKS_SOURCES) test/support/allocations.c 
 $(SUITE): | $(BUILD)/test/ranks $(MPI_SAMPLE) $(MPI_BENCH)
 endif
 
-$(BUILD)/test/stacks $(BUILD)/test/threads $(BUILD)/test/scaling: $(BUILD)/test/%: test/programs/%/main.c $(SHARED)
+$(BUILD)/test/late $(BUILD)/test/stacks $(BUILD)/test/threads $(BUILD)/test/scaling: $(BUILD)/test/%: test/programs/%/main.c $(SHARED)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $< $(LINK_FLAGS) $(USE_LIBRARY) -pthread -o $@
 
@@ -69,7 +69,7 @@ $(BUILD)/test/seams: test/programs/seams/main.c $(STATIC)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -Isrc -Ikernels $^ $(LINK_FLAGS) $(LIBS) -o $@
 
-$(SUITE): | $(BUILD)/test/threads $(BUILD)/test/stacks $(BUILD)/test/seams
+$(SUITE): | $(BUILD)/test/threads $(BUILD)/test/stacks $(BUILD)/test/seams $(BUILD)/test/late
 
 test: $(SUITE) $(TOOL)
 	$(RUN_SUITE) --filter '$(TEST_FILTER)'
@@ -205,7 +205,7 @@ check-structure: $(TOOL) $(TEST_OBJECTS)
 # ---- Format and lint
 
 FORMATTED = $(shell find include src kernels samples test -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/*/no_*.c $(patsubst %,test/programs/%/*.c,fuzz seams stacks scaling threads) test/traffic/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
+LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/*/no_*.c $(patsubst %,test/programs/%/*.c,fuzz late seams stacks scaling threads) test/traffic/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
           $(if $(MPI_SOURCES),$(MPI_SOURCES) $(RANKS_SOURCES) src/cli/mpi/bench.c samples/heat_mpi.c)
 LINTED += $(if $(HAS_OPENCL),test/peers/with_pocl.c) $(if $(CAN_SIMULATE),$(wildcard test/simulator/*/*.cpp test/simulator/test/*.c))
 PYTHON_SOURCES = $(shell find src samples test -name '*.py') test/simulator/gpu-counts
@@ -221,7 +221,7 @@ check-format:
 	$(PYTHON) -m ruff format -q --no-cache --diff $(PYTHON_SOURCES)
 
 lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(BUILD)/lint/kernels.ok $(GRID_FORMS:%=$(BUILD)/lint/grid-%.ok)
-	shellcheck .ci/run $(filter-out %.py,$(wildcard test/tools/*)) test/simulator/cudasim test/simulator/test/run
+	shellcheck .ci/run src/cuda/rename-symbols $(filter-out %.py,$(wildcard test/tools/*)) test/simulator/cudasim test/simulator/test/run
 	$(PYTHON) -m ruff check -q --no-cache $(PYTHON_SOURCES)
 	$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy $(filter-out test/%,$(PYTHON_SOURCES))
 

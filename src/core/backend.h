@@ -170,7 +170,8 @@ typedef struct ndi_backend {
     int (*count)(const char **why);
     nd_status (*describe)(int ordinal, nd_device_info *info);
 
-    /* Whether `pointer` is this back end's memory, and if so where. NULL on the CPU. */
+    /* Whether `pointer` is this back end's memory, and if so where. It may come before `count`.
+     * NULL on the CPU. */
     bool (*identify)(const void *pointer, int *ordinal, nd_memory *memory);
 
     /* For a pointer that `identify` knows. NULL on the CPU. */

@@ -21,13 +21,7 @@ static bool note_failure(ndi_library *library) {
     return false;
 }
 
-/* A sanitizer's dlopen ignores our run path, which is what the neighbour is for. */
-static bool load(ndi_library *library, const char *file) {
-    void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    Dl_info info;
-    if (!handle) note_failure(library);
-    if (!handle && library->neighbour && dladdr(__extension__(void *) library->neighbour, &info))
-        handle = ndi_load_beside(info.dli_fname, file);
+static bool take(ndi_library *library, void *handle) {
     if (!handle) return note_failure(library);
     void *any = NULL;
     for (const ndi_symbol *symbol = library->symbols; symbol->name; symbol++) {
@@ -37,9 +31,41 @@ static bool load(ndi_library *library, const char *file) {
         memcpy(symbol->pointer, &address, sizeof address);
     }
     char path[PATH_MAX];
+    Dl_info info;
     if (!dladdr(any, &info) || !realpath(info.dli_fname, path)) return note_failure(library);
     snprintf(library->found, sizeof library->found, "%s", path);
     return true;
+}
+
+/* The folders are those in which the loader seeks this code's libraries, in its order. */
+static bool try_each_folder(ndi_library *library, const char *file) {
+    Dl_info info;
+    Dl_serinfo sizes;
+    void *self = NULL;
+    if (!dladdr1(library, &info, &self, RTLD_DL_LINKMAP) ||
+        dlinfo(self, RTLD_DI_SERINFOSIZE, &sizes))
+        return false;
+    Dl_serinfo *list = malloc(sizes.dls_size > sizeof sizes ? sizes.dls_size : sizeof sizes);
+    if (!list) return false;
+    *list = sizes;
+    const unsigned count = dlinfo(self, RTLD_DI_SERINFO, list) ? 0 : list->dls_cnt;
+    bool is_found = false;
+    for (unsigned i = 0; i < count && !is_found; i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", list->dls_serpath[i].dls_name, file);
+        is_found = take(library, dlopen(path, RTLD_NOW | RTLD_LOCAL));
+    }
+    free(list);
+    return is_found;
+}
+
+/* A bare name may not do. A sanitizer's dlopen ignores our run path, and the name stands for any
+ * copy that the process has loaded, however old. */
+static bool load(ndi_library *library, const char *file) {
+    return take(library, dlopen(file, RTLD_NOW | RTLD_LOCAL)) ||
+           (library->tries_each_folder && try_each_folder(library, file)) ||
+           (library->neighbour && ndi_has_library(library->neighbour) &&
+            take(library, ndi_load_beside(library->neighbour->found, file)));
 }
 
 static void settle(ndi_library *library) {

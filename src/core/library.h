@@ -20,7 +20,8 @@ typedef struct ndi_library {
     const char *name, *remedy;
     const char *const *files; /* Sonames, the best first. */
     const char *setting;      /* If not NULL, a variable that may name a file in their place. */
-    void (*neighbour)(void);  /* If not NULL, they are also sought beside this function's file. */
+    struct ndi_library *neighbour; /* If not NULL, they are also sought beside that one. */
+    bool tries_each_folder; /* Whether they are also sought by path, in the loader's folders. */
     const ndi_symbol *symbols;
     void (*prepare)(void); /* If not NULL, called once, when the symbols have been found. */
 

@@ -39,7 +39,7 @@ static ndi_library library = {
     .remedy = "install the CUDA Toolkit's libcublas, and put its lib64 in LD_LIBRARY_PATH",
     .files = (const char *const[]){NDI_SONAME("cublas", NDI_CUDA_MAJOR), NULL},
     .setting = "NDCUDA_CUBLAS",
-    .neighbour = (void (*)(void))cudaGetErrorName,
+    .neighbour = &ndi_cuda_runtime,
     .symbols = (const ndi_symbol[]){SYMBOL(Create_v2),
                                     SYMBOL(Destroy_v2),
                                     SYMBOL(SetMathMode),

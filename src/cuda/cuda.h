@@ -3,21 +3,8 @@
 #define NDI_CUDA_H
 
 #include "core/backend.h"
-
-#include <cuda_runtime_api.h>
-
-/* A process keeps the first CUDA 12 runtime that it loads, which may be an older one of PyTorch's.
- * What that lacks is weak, so that ndcuda still loads, and can tell why it finds no GPU. */
-#if CUDART_VERSION < 13000
-#pragma weak cudaGetDriverEntryPointByVersion
-#pragma weak cudaKernelSetAttributeForDevice
-#pragma weak cudaLibraryGetGlobal
-#pragma weak cudaLibraryGetKernel
-#pragma weak cudaLibraryLoadData
-#pragma weak cudaLibraryUnload
-#pragma weak cudaMemPrefetchAsync_v2
-#pragma weak cudaStreamGetDevice
-#endif
+#include "cuda/cudart.h"
+#include "cuda/runtime.h"
 
 extern const ndi_tuning ndi_cuda_tuning;
 

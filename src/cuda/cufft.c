@@ -28,7 +28,7 @@ static ndi_library library = {
     .files = (const char *const[]){NDI_CUDA_MAJOR == 12 ? NDI_SONAME("cufft", 11)
                                                         : NDI_SONAME("cufft", 12), NULL},
     .setting = "NDCUDA_CUFFT",
-    .neighbour = (void (*)(void))cudaGetErrorName,
+    .neighbour = &ndi_cuda_runtime,
     .symbols = (const ndi_symbol[]){
         SYMBOL(Create), SYMBOL(Destroy), SYMBOL(SetAutoAllocation), SYMBOL(MakePlanMany64),
         SYMBOL(SetStream), SYMBOL(SetWorkArea), SYMBOL(ExecC2C), SYMBOL(ExecZ2Z), SYMBOL(ExecR2C),

@@ -80,11 +80,6 @@ bool ndi_cuda_shares_managed(int ordinal) {
     return concurrent;
 }
 
-#if CUDART_VERSION < 13000
-#undef cudaMemPrefetchAsync
-#define cudaMemPrefetchAsync cudaMemPrefetchAsync_v2
-#endif
-
 nd_status ndi_cuda_prefetch(ndi_stream stream, const void *data, int64_t bytes, int ordinal) {
     struct cudaMemLocation location = {.type = ordinal < 0 ? cudaMemLocationTypeHost
                                                            : cudaMemLocationTypeDevice,

@@ -47,7 +47,7 @@ static void prepare(void) {
 #define SYMBOL(name) {"nvrtc" #name, &nvrtc.name, false},
 static ndi_library library = {.files =
                                   (const char *const[]){NDI_SONAME("nvrtc", NDI_CUDA_MAJOR), NULL},
-                              .neighbour = (void (*)(void))cudaGetErrorName,
+                              .neighbour = &ndi_cuda_runtime,
                               .symbols = (const ndi_symbol[]){NVRTC_FUNCTIONS(SYMBOL){0}},
                               .prepare = prepare};
 

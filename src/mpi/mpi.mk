@@ -17,15 +17,16 @@ all: $(MPI_SHARED) $(MPI_STATIC) $(MPI_BENCH) $(MPI_SAMPLE)
 install: install-mpi
 
 $(MPI_OBJECTS) $(call objects,src/cli/mpi/bench.c): TUNING := $(MPI_FLAGS)
+$(call objects,src/cli/mpi/bench.c): TUNING += $(if $(FORWARDERS),-include cuda/cudart.h)
 
 $(MPI_SHARED): $(MPI_OBJECTS) $(SHARED)
 	$(call link_shared,$(USE_LIBRARY) $(MPI_LIBS))
 
 $(MPI_STATIC): $(MPI_OBJECTS)
 
-$(MPI_BENCH): $(call objects,src/cli/mpi/bench.c) $(MPI_SHARED)
+$(MPI_BENCH): $(call objects,src/cli/mpi/bench.c) $(FORWARDERS) $(MPI_SHARED)
 	@mkdir -p $(@D)
-	$(CC) $(LINK_FLAGS) $< $(USE_LIBRARY) $(USE_MPI) $(CUDA_LIBS) -o $@
+	$(CC) $(LINK_FLAGS) $(filter %.o,$^) $(USE_LIBRARY) $(USE_MPI) -ldl -o $@
 
 $(MPI_SAMPLE): $(MPI_SHARED)
 $(MPI_SAMPLE): private SAMPLE_NEEDS = $(MPI_FLAGS) $(USE_MPI)

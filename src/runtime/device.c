@@ -74,10 +74,9 @@ nd_status ndi_any_gpu(const ndi_device **device) {
 }
 
 nd_status ndi_identify(const void *pointer, ndi_device **device, nd_memory *memory) {
-    const char *why = "";
     int ordinal = 0;
-    if (pointer && gpu_count(&why) > 0 && ndi_cuda_backend.identify(pointer, &ordinal, memory) &&
-        ordinal < NDI_MAX_GPUS)
+    if (pointer && ndi_cuda_backend.identify &&
+        ndi_cuda_backend.identify(pointer, &ordinal, memory) && ordinal < NDI_MAX_GPUS)
         return ndi_device_at(1 + ordinal, device);
     *memory = ND_HOST;
     return ndi_device_at(0, device);

@@ -32,7 +32,7 @@ Test(versions, a_missing_driver_is_not_called_old) {
 Test(versions, an_old_runtime_that_was_loaded_first_is_named) {
     mocked.runtime_version = 12010;
     FAILS(nd_default_queue("cuda").status, ND_ERR_DEVICE, "loaded CUDA runtime 12.1");
-    FAILS(nd_default_queue("cuda").status, ND_ERR_DEVICE, "load ndcuda first");
+    FAILS(nd_default_queue("cuda").status, ND_ERR_DEVICE, "libcudart in LD_PRELOAD");
     check_only_the_cpu_is_left();
 }
 
