@@ -1,6 +1,7 @@
 /* Makes a GPU current without disturbing the caller, or any thread that is capturing a graph. */
 #include "cuda/cuda.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 static struct {
@@ -13,6 +14,9 @@ static cudaError_t look_up(const char *name, void *function) {
     const cudaError_t error =
         cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableDefault, NULL);
     memcpy(function, &found, sizeof found);
+    /* At exit the runtime may let go of the driver before a user's destructor frees an array. */
+    Dl_info driver;
+    if (found && dladdr(found, &driver)) (void)dlopen(driver.dli_fname, RTLD_NOW | RTLD_NOLOAD);
     return error || found ? error : cudaErrorCallRequiresNewerDriver;
 }
 
