@@ -167,8 +167,12 @@ static bool has_runtime(void) {
 #define PARAMETER(type, name) type name
 #define ARGUMENT(type, name) name
 
+/* The declaration makes a parameter of the wrong type a compiler's error. */
 #define FORWARD_OTHER(result, name, parameters, arguments, otherwise)                              \
-    result name parameters { return has_runtime() && real.name ? real.name arguments : otherwise; }
+    __typeof__(name) ND_JOIN_(ndi, _, name);                                                       \
+    result ND_JOIN_(ndi, _, name) parameters {                                                     \
+        return has_runtime() && real.name ? real.name arguments : otherwise;                       \
+    }
 #define FORWARD(name, ...)                                                                         \
     FORWARD_OTHER(cudaError_t, name, (NUMBERED(PARAMETER, __VA_ARGS__)),                           \
                   (NUMBERED(ARGUMENT, __VA_ARGS__)), cudaErrorSharedObjectSymbolNotFound)
