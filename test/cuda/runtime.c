@@ -11,6 +11,8 @@ SUITE(cudart);
 #define SONAME_OF(major) "libcudart.so." TEXT(major)
 #define SONAME SONAME_OF(NDI_CUDA_MAJOR)
 
+static const char soname[] = SONAME;
+
 static const char *loader(void) {
     Dl_info info;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address.
@@ -22,7 +24,7 @@ static const char *loader(void) {
 static void hide_the_toolkit(void) {
     unsetenv("LD_LIBRARY_PATH");
     unsetenv("NDCUDA_DEVICE");
-    if (!*RUN(loader(), "--inhibit-cache", "--preload", SONAME, "/bin/true").errors)
+    if (!*RUN(loader(), "--inhibit-cache", "--preload", soname, "/bin/true").errors)
         cr_skip_test("libcudart is in a folder of the system's");
     cr_assert_eq(symlink(built("lib/libndcuda.so.0"), temporary("libndcuda.so.0")), 0);
 }
@@ -37,7 +39,9 @@ static void make_old_runtime(void) {
                              "void __cudaRegisterFunction() {} void __cudaRegisterVar() {}\n"
                              "void __cudaRegisterFatBinaryEnd() {} void cudaGetErrorName() {}\n"
                              "void __cudaUnregisterFatBinary() {}\n");
-    ENDS(RUN("cc", "-shared", "-fPIC", "old.c", "-o", SONAME, "-Wl,-soname," SONAME), 0, "");
+    ENDS(RUN("cc", "-shared", "-fPIC", "old.c", "-o", soname, "-Xlinker", "-soname", "-Xlinker",
+             soname),
+         0, "");
 }
 
 Test(cudart, no_product_links_it) {
@@ -83,7 +87,7 @@ Test(cudart, an_old_one_that_was_loaded_first_is_passed_over) {
     make_old_runtime();
     write_temporary("k.cu", "void k(auto i, auto v) { v[i] = 42; }");
     setenv("NDCUDA_DEVICE", "cuda", 1);
-    const ending beside = RUN(loader(), "--preload", "./" SONAME, built("bin/ndcuda"), "run",
+    const ending beside = RUN(loader(), "--preload", temporary(soname), built("bin/ndcuda"), "run",
                               "k.cu", "k", "zeros:i32:2");
     if (strstr(beside.errors, "ASan runtime does not come first")) cr_skip_test("ASan forbids it");
     ENDS(beside, 0, "42");
