@@ -114,7 +114,7 @@ GPU_OBJECTS := $(COMMON_BUILD)/obj/sm$(subst $() ,,$(ARCHS:%=_%))
 objects = $(patsubst %,$(GPU_OBJECTS)/%.o,$(filter %.cu,$(1))) $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %.cu,$(1)))
 # What is linked into the library and the tool calls the forwarders of src/cuda/cudart.h.
 forwarding = $(patsubst %.cu.o,%.cu.renamed.o,$(1))
-LIBRARY_SOURCES := $(filter-out $(UNUSED_SOURCES),$(call sources_in,core runtime cpu jit ops io)) $(CUDA_SOURCES)
+LIBRARY_SOURCES := $(filter-out $(UNUSED_SOURCES),$(call sources_in,core runtime cpu jit ops io bundle)) $(CUDA_SOURCES)
 WIDE_MOVERS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),$(call objects,src/cpu/movers-32 src/cpu/movers-64))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(WIDE_MOVERS)
 # The tool embeds kernels.cu and raw_kernels.cu as text.

@@ -108,6 +108,7 @@ ND_END_API_
 /* ---- The rest, by topic ---------------------------------------------------------------------- */
 
 #include "ndcuda/arrays.h"     /* other kinds of memory, clones, and arrays over your own data */
+#include "ndcuda/bundles.h"    /* compiled kernels that ship with a program */
 #include "ndcuda/copies.h"     /* copies between any two views, single elements and addresses */
 #include "ndcuda/devices.h"    /* devices, queues, waiting, and the library's version */
 #include "ndcuda/elements.h"   /* vectors, matrices and structs as elements */

@@ -4,6 +4,7 @@
 
 #include "core/depends.h"
 #include "core/plan.h"
+#include "core/target.h"
 #include "core/text.h"
 #include "core/traits.h"
 #include "core/tuning.h"
@@ -51,6 +52,9 @@ typedef struct ndi_source {
     bool for_reading; /* Make PTX or assembly, and not code to load. */
     bool disassembles; /* With that, list a GPU's machine code instead. */
     int capability;    /* If not 0, it is for such a GPU, which need not be present. */
+    /* If not NULL, it is for a bundle: for this and not for a device, and with no line numbers that
+     * it can do without. */
+    const ndi_target *target;
 } ndi_source;
 
 typedef struct ndi_compiled {
@@ -236,7 +240,11 @@ typedef struct ndi_backend {
     nd_status (*compile)(int ordinal, const ndi_source *source, const char *scratch,
                          ndi_compiled *result);
 
-    /* The file at `path` holds `image`, and no other contents ever have that path. */
+    /* How well a device runs a bundle's code for `target`: more is better, and 0 is not at all. */
+    int (*rate)(const nd_device_info *device, ndi_target target);
+
+    /* The file at `path` holds `image`, and no other contents ever have that path. With a NULL
+     * `path` there is no file, and there may be nowhere to write one. */
     nd_status (*load)(int ordinal, const char *path, const ndi_text *image, void **module);
     /* A NULL name is the kernel of a raw source. */
     nd_status (*find)(int ordinal, void *module, const char *name, ndi_function *function);

@@ -100,6 +100,15 @@ bool ndi_stretch(ndi_layout *layout, int rank, const int64_t *dim) {
     return true;
 }
 
+void ndi_pad_axes(ndi_layout *layout, int at, int rank) {
+    const int added = rank - layout->rank;
+    for (int axis = rank - 1; axis >= at && added > 0; axis--) {
+        layout->dim[axis] = axis < at + added ? 1 : layout->dim[axis - added];
+        layout->stride[axis] = axis < at + added ? 0 : layout->stride[axis - added];
+    }
+    if (added > 0) layout->rank = rank;
+}
+
 void ndi_drop_axis(ndi_layout *layout, int axis) {
     layout->rank--;
     for (; axis < layout->rank; axis++) {

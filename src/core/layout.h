@@ -83,6 +83,9 @@ static inline void ndi_reverse_axis(ndi_layout *layout, int axis) {
     layout->stride[axis] *= -1;
 }
 
+/* Puts axes of size 1 before axis `at`, until there are `rank`. */
+void ndi_pad_axes(ndi_layout *layout, int at, int rank);
+
 /* Removes one axis, leaving the elements at its position 0. */
 void ndi_drop_axis(ndi_layout *layout, int axis);
 

@@ -18,6 +18,14 @@ void ndi_print(ndi_text *text, const char *format, ...) __attribute__((format(pr
 void ndi_erase(ndi_text *text, const char *words);
 void ndi_text_free(ndi_text *text);
 
+/* For a text that is used as a growing array of `type`. */
+#define NDI_COUNT_IN(text, type) ((text).size / sizeof(type))
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them.
+#define NDI_FOR_ALL(type, each, text)                                                              \
+    for (type *each = (void *)(text).data;                                                         \
+         each && (const char *)each < (text).data + (text).size; each++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 typedef struct ndi_strings {
     char **items; /* Ends with NULL, once anything has been added. */
     int count;

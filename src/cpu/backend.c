@@ -9,6 +9,13 @@ static int count(const char **why) {
     return 1;
 }
 
+static int rate(const nd_device_info *device, ndi_target target) {
+    (void)device;
+    return target.family == NDI_HOST_FAMILY && target.level <= ndi_cpu_processor()->vector_bytes
+               ? target.level
+               : 0;
+}
+
 static nd_status launch(ndi_stream stream, const ndi_launch *job) {
     (void)stream;
     return job->function->max_threads ? ndi_cpu_launch_grid(job) : ndi_cpu_launch_items(job);
@@ -35,6 +42,7 @@ const ndi_backend ndi_cpu_backend = {
     .sort = ndi_cpu_sort,
     .name_compiler = ndi_cpu_name_compiler,
     .compile = ndi_cpu_compile,
+    .rate = rate,
     .load = ndi_cpu_load,
     .find = ndi_cpu_find,
     .unload = ndi_cpu_unload,

@@ -16,12 +16,13 @@
 
 /* Named features, not -march=native: these words go into the cache key, and a cache directory may
  * be shared by unlike machines. */
-static const char *target_flags(void) {
+static const char *target_flags(const ndi_target *target) {
 #ifdef __x86_64__
-    const int bytes = ndi_cpu_processor()->vector_bytes;
+    const int bytes = target ? target->level : ndi_cpu_processor()->vector_bytes;
     if (bytes == 64) return "-mavx512vl -mavx512bw -mavx512dq -mfma -mbmi2 -mf16c -mpopcnt";
     return bytes == 32 ? "-mavx2 -mfma -mbmi2 -mf16c -mpopcnt" : "-march=x86-64";
 #else
+    (void)target;
     return "-fsigned-char";
 #endif
 }
@@ -42,7 +43,10 @@ nd_status ndi_start_command(const ndi_source *source, ndi_strings *command) {
         return ndi_fail(source && source->is_raw ? ND_ERR_UNSUPPORTED : ND_ERR_COMPILE,
                         "CPU kernels need a C++ compiler, and \"%s\" was not found " REMEDY,
                         setting);
-    ndi_add_words(command, target_flags());
+    const ndi_target *target = source ? source->target : NULL;
+    if (target) /* The compiler's default, or the setting, may ask for more. */
+        ndi_add_words(command, target->family == NDI_X86_64 ? "-march=x86-64" : "-march=armv8-a");
+    ndi_add_words(command, target_flags(target));
     return command->failed ? ndi_out_of_memory() : ND_OK;
 }
 
@@ -143,7 +147,10 @@ void ndi_add_options(ndi_strings *command, const ndi_source *source, const char 
                                ? "-Wall -Wno-error -Wno-error=narrowing -Wno-unknown-pragmas "
                                  "-Wno-unused-function -Wno-psabi"
                                : "-w");
-    ndi_add_words(command, source->debug ? "-O0 -g" : source->for_reading ? "-O3" : "-O3 -g1");
+    ndi_add_words(command, source->debug                        ? "-O0 -g"
+                           : source->for_reading                ? "-O3"
+                           : source->target ? "-O3 -s -Wl,-z,noseparate-code"
+                                                                : "-O3 -g1");
     if (source->for_reading) ndi_add_words(command, "-S");
     /* Not -ffast-math: linking with it changes how the whole process treats subnormal numbers. */
     ndi_add_words(command, source->fast_math

@@ -6,6 +6,9 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static nd_status open_library(const char *path, void **library) {
     *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -32,17 +35,51 @@ static nd_status open_own_copy(const ndi_text *image, void **library) {
     return status;
 }
 
-static nd_status take_globals(ndi_cpu_module *own, const ndi_text *image) {
+/* The loader takes only files, and gives an earlier library for a name that it has seen. So the
+ * name of a file in memory spells a serial number, in steps that lead nowhere. It has this
+ * process's number, since "self" would be a debugger's own. */
+static bool name_memory_file(int file, char *path, size_t capacity) {
+    static _Atomic uint64_t count;
+    char process[24] = "";
+    if (readlink("/proc/self", process, sizeof process - 1) <= 0) return false;
+    int used = snprintf(path, capacity, "/proc/%s/fd/", process);
+    for (uint64_t serial = atomic_fetch_add(&count, 1); serial; serial /= 2)
+        used += snprintf(path + used, capacity - (size_t)used, "%s", serial % 2 ? "./" : "/");
+    snprintf(path + used, capacity - (size_t)used, "%d", file);
+    return true;
+}
+
+static nd_status open_in_memory(const ndi_text *image, void **library) {
+    char path[192];
+    const int file = memfd_create("ndcuda-kernel", MFD_CLOEXEC);
+    if (file < 0)
+        return ndi_fail_io(errno, "cannot make a file in memory for a kernel: %s", strerror(errno));
+    nd_status status = ND_OK;
+    if (name_memory_file(file, path, sizeof path))
+        status = write(file, image->data, image->size) == (ssize_t)image->size
+                     ? open_library(path, library)
+                     : ndi_out_of_memory();
+    else if (open_own_copy(image, library))
+        status = ndi_fail(ND_ERR_IO, "a bundle's code for the CPU is loaded through /proc, which is "
+                                     "not mounted (mount it, or set TMPDIR to a writable directory)");
+    close(file);
+    return status;
+}
+
+/* Unless it `is_own`, the library is opened again. */
+static nd_status take_globals(ndi_cpu_module *own, const ndi_text *image, bool is_own) {
     const ndk_global *table = look_up(own->library, "nd_raw_globals");
     size_t count = 0;
     while (table && table[count].name) count++;
     if (count == 0) return ND_OK;
-    dlclose(own->library);
-    own->library = NULL;
     own->globals = calloc(count, sizeof *own->globals);
-    const nd_status status =
-        own->globals ? open_own_copy(image, &own->library) : ndi_out_of_memory();
-    if (status) return status;
+    if (!own->globals) return ndi_out_of_memory();
+    if (!is_own) {
+        dlclose(own->library);
+        own->library = NULL;
+        const nd_status status = open_own_copy(image, &own->library);
+        if (status) return status;
+    }
     for (table = look_up(own->library, "nd_raw_globals"); table->name; table++)
         own->globals[own->global_count++] =
             (ndi_global){table->name, (char *)table->address, table->bytes, table->is_const};
@@ -50,11 +87,12 @@ static nd_status take_globals(ndi_cpu_module *own, const ndi_text *image) {
 }
 
 nd_status ndi_cpu_load(int ordinal, const char *path, const ndi_text *image, void **module) {
-    ndi_cpu_module *own = calloc(1, sizeof *own + strlen(path) + 1);
+    ndi_cpu_module *own = calloc(1, sizeof *own + (path ? strlen(path) : 0) + 1);
     if (!own) return ndi_out_of_memory();
-    strcpy(own->path, path);
-    nd_status status = open_library(path, &own->library);
-    if (!status) status = take_globals(own, image);
+    if (path) strcpy(own->path, path);
+    nd_status status =
+        path ? open_library(path, &own->library) : open_in_memory(image, &own->library);
+    if (!status) status = take_globals(own, image, !path);
     if (status) {
         ndi_cpu_unload(ordinal, own);
         return status;
@@ -118,7 +156,7 @@ static void print_users_line(ndi_text *out, const char *lines) {
 void ndi_cpu_print_place(ndi_text *out, const ndi_cpu_module *module, const void *code) {
     char folder[PATH_MAX], log[PATH_MAX + 16], offset[32];
     Dl_info info;
-    if (!dladdr(code, &info) || ndi_make_temporary_directory(folder)) return;
+    if (!*module->path || !dladdr(code, &info) || ndi_make_temporary_directory(folder)) return;
     snprintf(log, sizeof log, "%s/log", folder);
     snprintf(offset, sizeof offset, "%tx", (const char *)code - 1 - (const char *)info.dli_fbase);
     char *const command[] = {"addr2line", "-i", "-e", (char *)module->path, offset, NULL};

@@ -59,6 +59,15 @@ static nd_status fill_randomly(ndi_stream stream, void *to, const ndk_random *jo
                         (void *[]){&to, (void *)job});
 }
 
+/* Machine code runs on the later chips of its major architecture, and PTX on all later ones. */
+static int rate(const nd_device_info *device, ndi_target target) {
+    enum { NO_DRIVER_COMPILER = 1 << 16 };
+    if (target.level > device->capability) return 0;
+    if (target.family == NDI_CUBIN && target.level / 10 == device->capability / 10)
+        return NO_DRIVER_COMPILER + target.level;
+    return target.family == NDI_PTX ? target.level : 0;
+}
+
 const ndi_backend ndi_cuda_backend = {
     .traits = {.takes_grids = true,
                .most_blocks = {INT32_MAX, 65535, 65535},
@@ -109,6 +118,7 @@ const ndi_backend ndi_cuda_backend = {
     .random = fill_randomly,
     .name_compiler = ndi_cuda_name_compiler,
     .compile = ndi_cuda_compile,
+    .rate = rate,
     .load = ndi_cuda_load,
     .find = ndi_cuda_find,
     .unload = ndi_cuda_unload,

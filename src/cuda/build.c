@@ -97,5 +97,5 @@ bool ndi_allows_line_info(const ndi_gpu_build *job, const ndi_depends *includes)
     size_t at = 0;
     for (const char *path; (path = ndi_next_dependency(&includes->records, &at, &record));)
         plain &= record.presence != NDI_FILE || is_plain(path);
-    return plain && !ndi_has_flag(job, " G device-debug ");
+    return plain && !job->source->target && !ndi_has_flag(job, " G device-debug ");
 }

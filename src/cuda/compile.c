@@ -43,7 +43,8 @@ nd_status ndi_cuda_name_compiler(int ordinal, const ndi_source *source, ndi_text
                                  ndi_text *fingerprint) {
     ndi_gpu_build job = {0};
     ndi_nvrtc_info nvrtc;
-    const nd_status status = choose_target(ordinal, &(int){0}, &nvrtc, &job);
+    int chip = source && source->target ? source->target->level : 0;
+    const nd_status status = choose_target(ordinal, &chip, &nvrtc, &job);
     if (status) return status;
     ndi_print(name, "NVRTC %d.%d -arch=%s_%s", nvrtc.major, nvrtc.minor,
               job.target.is_ptx ? "compute" : "sm", job.target.name);
@@ -147,10 +148,11 @@ nd_status ndi_cuda_compile(int ordinal, const ndi_source *source, const char *sc
                            ndi_compiled *result) {
     ndi_gpu_build job = {.source = source, .scratch = scratch};
     ndi_nvrtc_info nvrtc;
-    int chip = source->capability;
+    int chip = source->target ? source->target->level : source->capability;
     nd_status status = choose_target(ordinal, &chip, &nvrtc, &job);
     if (!status) status = ndi_take_flags(&job, chip);
     job.target.is_ptx &= !source->disassembles;
+    job.target.is_ptx |= source->target && source->target->family == NDI_PTX;
     if (!status) status = compile(&job, result);
     if (!status && source->disassembles) {
         ndi_text_free(&result->log);

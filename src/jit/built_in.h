@@ -2,6 +2,7 @@
 #ifndef NDI_BUILT_IN_H
 #define NDI_BUILT_IN_H
 
+#include "jit/bundles/attempt.h"
 #include "jit/job.h"
 
 /* A built-in program: `function` in an embedded header. */

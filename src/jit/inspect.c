@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "core/handle.h"
 #include "core/stack.h"
+#include "jit/compile.h"
 #include "jit/generate.h"
 #include "jit/kernel.h"
 #include "jit/log.h"
@@ -102,7 +103,9 @@ static char *text_of(nd_kernel kernel, listing form) {
         signature.device = form.gpu;
     }
     ndi_text text = {0};
-    nd_status status = ndi_generate(program, &signature, &text);
+    nd_status status = form.is_compiled && ndi_is_enabled("NDCUDA_NO_COMPILE")
+                           ? ndi_fail(ND_ERR_COMPILE, "a listing of %s takes a compiler, and NDCUDA_NO_COMPILE is set", program->function)
+                           : ndi_generate(program, &signature, &text);
     if (!status && form.is_compiled)
         ndi_with_stack(NDI_COMPILER_STACK, run_translation,
                        &(translation){program, &signature, &form, &text, &status});

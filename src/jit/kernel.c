@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/handle.h"
+#include "jit/bundles/loaded.h"
 #include "jit/flags.h"
 #include "jit/globals.h"
 #include "jit/variant.h"
@@ -33,12 +34,18 @@ static void destroy_program(void *object) {
     free(owned);
 }
 
+static bool is_absence(int error) { return error == ENOENT || error == ENOTDIR; }
+
 static nd_status add_include_directory(ndi_program *program, const char *directory) {
     char absolute[PATH_MAX];
-    if (!realpath(directory, absolute))
-        return ndi_fail_io(errno, "cannot use the include directory \"%s\": %s", directory,
-                           strerror(errno));
-    ndi_add_string(&program->include_dirs, "%s", absolute);
+    const int error = realpath(directory, absolute) ? 0 : errno;
+    int bundles = 0; /* One of them may hold its headers. */
+    const nd_status status = is_absence(error) ? ndi_count_bundles(&bundles) : ND_OK;
+    if (status) return status;
+    if (error && !bundles)
+        return ndi_fail_io(error, "cannot use the include directory \"%s\": %s", directory,
+                           strerror(error));
+    ndi_add_string(&program->include_dirs, "%s", error ? directory : absolute);
     return ND_OK;
 }
 
@@ -105,18 +112,34 @@ static nd_status describe(user_program *owned, const char *source, const char *p
                : status;
 }
 
-static nd_kernel create_kernel(const char *source, const char *path, const char *function,
-                               const nd_kernel_options *options, bool built_in) {
-    user_program *owned = calloc(1, sizeof *owned);
-    if (!owned) return (nd_kernel){.status = ndi_out_of_memory()};
-    owned->program.built_in = built_in;
-    nd_kernel kernel = {.status = describe(owned, source, path, function, options)};
+static nd_kernel publish(user_program *owned, nd_status status) {
+    nd_kernel kernel = {.status = status};
     if (!kernel.status) kernel.status = ndi_handle_create(owned, destroy_program, &kernel.handle_);
     if (kernel.status)
         destroy_program(owned);
     else
         owned->program.handle = kernel.handle_;
     return kernel;
+}
+
+nd_kernel ndi_kernel_from_recipe(const ndi_recipe *recipe, const ndi_strings *folders,
+                                 const char *function) {
+    user_program *owned = calloc(1, sizeof *owned);
+    if (!owned) return (nd_kernel){.status = ndi_out_of_memory()};
+    ndi_program *program = &owned->program;
+    program->name = program->function = function;
+    for (int i = 0; i < folders->count; i++)
+        ndi_add_string(&program->include_dirs, "%s", folders->items[i]);
+    return publish(owned, program->include_dirs.failed ? ndi_out_of_memory()
+                                                       : ndi_take_recipe(recipe, program));
+}
+
+static nd_kernel create_kernel(const char *source, const char *path, const char *function,
+                               const nd_kernel_options *options, bool built_in) {
+    user_program *owned = calloc(1, sizeof *owned);
+    if (!owned) return (nd_kernel){.status = ndi_out_of_memory()};
+    owned->program.built_in = built_in;
+    return publish(owned, describe(owned, source, path, function, options));
 }
 
 nd_status ndi_create_built_in(const char *source, const char *title, const char *function,
@@ -133,6 +156,16 @@ nd_kernel nd_kernel_from_source(const char *source, const char *function,
     return create_kernel(source, NULL, function, options, false);
 }
 
+static nd_kernel from_unread_file(const char *path, int error, const char *function,
+                                  const nd_kernel_options *options) {
+    const nd_status status = is_absence(error) ? ndi_count_bundles(&(int){0}) : ND_OK;
+    const char *source = !status && is_absence(error) ? ndi_bundled_source(path) : NULL;
+    if (source) return create_kernel(source, path, function, options, false);
+    return (nd_kernel){.status = status ? status
+                                        : ndi_fail_io(error, "cannot read \"%s\": %s", path,
+                                                      strerror(error))};
+}
+
 nd_kernel nd_kernel_from_file(const char *path, const char *function,
                               const nd_kernel_options *options) {
     NDI_ENTER(__func__);
@@ -141,7 +174,7 @@ nd_kernel nd_kernel_from_file(const char *path, const char *function,
     nd_kernel kernel = {0};
     int error = ndi_read_file(path, &source);
     if (error)
-        kernel.status = ndi_fail_io(error, "cannot read \"%s\": %s", path, strerror(error));
+        kernel = from_unread_file(path, error, function, options);
     else if (strlen(source.data) != source.size)
         kernel.status = ndi_fail(
             ND_ERR_IO, "\"%s\" holds zero bytes, as UTF-16 and binary files do (save it as UTF-8)",

@@ -1,6 +1,7 @@
 #include "jit/probe.h"
 
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "jit/globals.h"
 #include "jit/log.h"
 #include "jit/style.h"
@@ -37,7 +38,7 @@ static nd_status explain(const ndi_program *program, const char *log) {
                              log);
 }
 
-static const ndi_style probe_style = {
+static const ndi_style probe_style = {.name = "probe", 
     .is_raw = true, .print_head = print_head, .print_entry = print_entry, .explain = explain};
 
 static nd_status sign(const ndi_program *program, const nd_type *record, ndi_signature *signature) {
@@ -72,18 +73,32 @@ static const ndi_global *pick(const ndi_global *globals, int count, const char *
     return matches == 1 ? found : NULL;
 }
 
+static ndi_program program_for(const ndi_program *program, const char *name) {
+    ndi_program own = ndi_twin_of(program);
+    own.function = name;
+    own.checked = own.debug = false;
+    return own;
+}
+
+static nd_status note(const ndi_program *own, const ndi_signature *signature) {
+    nd_arg types[NDI_MAX_SLOTS];
+    for (int i = 0; i < signature->count; i++) types[i] = NDI_TYPE_ARG(signature->slots[i].type);
+    return ndi_note_call(ND_OK, &(ndi_note){"variable", own->function, own, signature->count, types,
+                                            .more_count = 0});
+}
+
+nd_status ndi_rehearse_probe(ndi_program *program, const ndi_device *device, int count,
+                             const nd_arg *types) {
+    ndi_signature signature = {.device = device, .style = &probe_style, .count = count};
+    for (int i = 0; i < count; i++)
+        signature.slots[i] = (ndi_slot){.kind = NDI_SLOT_VALUE, .type = types[i].type};
+    return ndi_find_variant(program, &signature, &(ndi_variant *){NULL});
+}
+
 /* Gives the facts and the full name, and the first `bytes` of the initial value. */
 static nd_status probe(const ndi_program *program, const char *name, const nd_type *record,
                        ndk_variable *facts, ndi_strings *names, void *data, int64_t bytes) {
-    ndi_program own = {.source = program->source,
-                       .function = name,
-                       .path = program->path,
-                       .defines = program->defines,
-                       .include_dirs = program->include_dirs,
-                       .gpu_flags = program->gpu_flags,
-                       .types = program->types,
-                       .own_structs = program->own_structs,
-                       .fast_math = program->fast_math};
+    ndi_program own = program_for(program, name);
     ndi_signature signature;
     ndi_variant *variant = NULL;
     nd_status status = sign(program, record, &signature);
@@ -99,6 +114,7 @@ static nd_status probe(const ndi_program *program, const char *name, const nd_ty
     if (!status)
         status = device->backend->read_constant(device->info.ordinal, variant->module,
                                                 "nd_raw_facts", facts, sizeof *facts);
+    if (!status && ndi_takes_notes()) status = note(&own, &signature);
     if (!status && names) ndi_add_string(names, "%s", found->name);
     if (!status && bytes)
         status = ndi_copy_global(device, data, found->address, ndi_min(bytes, found->bytes));

@@ -13,4 +13,9 @@ nd_status ndi_find_variable(ndi_program *program, const char *name, const nd_typ
 nd_status ndi_read_initial(const ndi_program *program, const ndi_variable *variable, void *data,
                            int64_t bytes);
 
+/* Asks a rehearsal's device for the probe that a note tells of. The program's function is the
+ * variable. */
+nd_status ndi_rehearse_probe(ndi_program *program, const ndi_device *device, int count,
+                             const nd_arg *types);
+
 #endif

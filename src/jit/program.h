@@ -22,6 +22,8 @@ typedef struct ndi_variant {
     ndi_function entries[NDI_MAX_ENTRIES];   /* One that it lacks has no code. */
     unsigned char parameters[NDI_MAX_SLOTS]; /* Of a user's kernel: an ndk_parameter for each. */
     bool narrows; /* A per-element function has parameters that some numbers do not fit. */
+    bool is_bundled;
+    _Atomic int lacked_by; /* Among a program's `lacks`: how many bundles have been searched. */
 
     /* These three are for a raw kernel. globals.h explains the last two. */
     ndi_raw_form *raw;
@@ -53,15 +55,34 @@ typedef struct ndi_program {
     ndi_mutex compiling;
     ndi_text warnings;               /* Of all variants, under that lock. */
     ndi_variant *_Atomic variants;   /* Only ever added to, so it is read without a lock. */
-    ndi_variable *_Atomic variables; /* So is this. */
+    ndi_variable *_Atomic variables; /* So are these two. */
+    ndi_variant *_Atomic lacks;      /* Signatures that no bundle has. */
     ndi_text homes;                  /* These two belong to globals.c, under the lock. */
     struct ndi_set_value *_Atomic settings;
 
     /* The latest launch, for nd_kernel_describe. If a later one has no code for its device, or no
      * blocks, that one's signature is in `unlaunched`. */
     const ndi_variant *_Atomic latest, *_Atomic unlaunched;
-    ndi_variant *refusals; /* These have only signatures. */
+    ndi_variant *_Atomic refusals; /* These have only signatures. */
     _Atomic int entry, threads, dynamic_bytes;
 } ndi_program;
+
+/* A program with no variants that borrows all of another's source and options. */
+static inline ndi_program ndi_twin_of(const ndi_program *program) {
+    return (ndi_program){.source = program->source,
+                         .function = program->function,
+                         .path = program->path,
+                         .handle = program->handle,
+                         .defines = program->defines,
+                         .include_dirs = program->include_dirs,
+                         .gpu_flags = program->gpu_flags,
+                         .types = program->types,
+                         .own_structs = program->own_structs,
+                         .fast_math = program->fast_math,
+                         .checked = program->checked,
+                         .debug = program->debug,
+                         .built_in = program->built_in,
+                         .moves = program->moves};
+}
 
 #endif

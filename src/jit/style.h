@@ -18,6 +18,8 @@ typedef struct ndi_shape {
 } ndi_shape;
 
 typedef struct ndi_style {
+    const char *name;
+
     /* ---- Its parameters */
     bool writes_views; /* Those that the user has not made const. */
     bool takes_pointers;

@@ -2,11 +2,11 @@
 
 #include "core/error.h"
 #include "core/stack.h"
-#include "jit/cache.h"
+#include "jit/bundles/attempt.h"
+#include "jit/bundles/loaded.h"
+#include "jit/compile.h"
 #include "jit/generate.h"
 #include "jit/globals.h"
-#include "jit/headers.h"
-#include "jit/log.h"
 #include "jit/style.h"
 #include "runtime/deferred.h"
 
@@ -38,51 +38,6 @@ nd_status ndi_read_parameters(ndi_variant *variant, const char *table, int count
                                           variant->parameters, (size_t)count);
 }
 
-static nd_status explain(const ndi_program *program, const ndi_signature *signature,
-                         const ndi_text *log) {
-    if (signature->style->explain) return signature->style->explain(program, log->data);
-    if (ndi_lacks_function(program, log->data))
-        return ndi_fail(ND_ERR_COMPILE, "%s has no function named %s", program->path,
-                        program->function);
-    ndi_text what = {0};
-    ndi_print(&what, "does not compile on %s as ", signature->device->info.id);
-    ndi_describe_call(program, signature, &what);
-    const nd_status status =
-        what.failed ? ndi_out_of_memory() : ndi_fail_with_log(program, what.data, log->data);
-    ndi_text_free(&what);
-    return status;
-}
-
-/* Variants mostly have the same ones. */
-static nd_status keep_warnings(ndi_program *program, const ndi_text *warnings) {
-    if (warnings->failed) return ndi_out_of_memory();
-    if (warnings->size == 0) return ND_OK;
-    ndi_text all = {0};
-    ndi_append(&all, program->warnings.data, program->warnings.size);
-    ndi_collect_warnings(warnings->data, &all);
-    if (all.failed) {
-        ndi_text_free(&all);
-        return ndi_out_of_memory();
-    }
-    ndi_text_free(&program->warnings);
-    program->warnings = all;
-    return ND_OK;
-}
-
-ndi_source ndi_source_of(const ndi_program *program, const ndi_signature *signature,
-                         const char *text) {
-    return (ndi_source){.text = text,
-                        .path = program->built_in ? "" : program->path,
-                        .headers = ndi_headers,
-                        .include_dirs = &program->include_dirs,
-                        .gpu_flags = &program->gpu_flags,
-                        .fast_math = program->fast_math,
-                        .debug = program->debug,
-                        .warns = !program->built_in,
-                        .checked = program->checked,
-                        .is_raw = signature->style->is_raw};
-}
-
 /* CUDA would refuse each launch, and not say why. */
 static nd_status check_local_memory(const ndi_program *program, const ndi_variant *variant) {
     enum { MOST_LOCAL_BYTES = 512 * 1024 };
@@ -93,21 +48,20 @@ static nd_status check_local_memory(const ndi_program *program, const ndi_varian
                     program->path, variant->entries->local_bytes, MOST_LOCAL_BYTES);
 }
 
-static nd_status build(ndi_program *program, ndi_variant *variant) {
-    const ndi_style *style = variant->signature.style;
-    ndi_text text = {0}, log = {0};
-    nd_status status = ndi_generate(program, &variant->signature, &text);
-    ndi_source source = ndi_source_of(program, &variant->signature, text.data);
-    if (!status)
-        status = ndi_load_or_compile(variant->signature.device, &source, &variant->module, &log);
-    if (status == ND_ERR_COMPILE && log.size > 0)
-        status = explain(program, &variant->signature, &log);
-    if (!status) status = keep_warnings(program, &log);
+/* Where a variant's code may come from. */
+enum { BUNDLES = 1, COMPILER = 2 };
+
+static nd_status build(ndi_program *program, ndi_variant *variant, int sources) {
+    const ndi_signature *signature = &variant->signature;
+    const ndi_style *style = signature->style;
+    nd_status status =
+        sources & BUNDLES ? ndi_load_bundled(program, signature, &variant->module) : NDI_LACKING;
+    variant->is_bundled = !status;
+    if (status == NDI_LACKING && sources & COMPILER)
+        status = ndi_compile_module(program, signature, &variant->module);
     if (!status && style->find_entries) status = style->find_entries(program, variant);
     if (!status) status = check_local_memory(program, variant);
     if (!status && variant->raw) status = ndi_settle_globals(program, variant);
-    ndi_text_free(&text);
-    ndi_text_free(&log);
     return status;
 }
 
@@ -125,17 +79,18 @@ static size_t stack_for_elements(const ndi_program *program, const ndi_signature
 typedef struct building {
     ndi_program *program;
     ndi_variant *variant;
+    int sources;
     nd_status status;
 } building;
 
 static void run_build(void *context) {
     building *job = context;
-    job->status = build(job->program, job->variant);
+    job->status = build(job->program, job->variant, job->sources);
 }
 
-nd_status ndi_build_variant(ndi_program *program, const ndi_signature *signature,
+static nd_status build_from(int sources, ndi_program *program, const ndi_signature *signature,
                             ndi_variant **variant) {
-    building job = {program, calloc(1, sizeof **variant), ND_OK};
+    building job = {program, calloc(1, sizeof **variant), sources, ND_OK};
     if (!job.variant) return ndi_out_of_memory();
     memcpy(&job.variant->signature, signature, ndi_signature_bytes(signature));
     ndi_with_stack(NDI_COMPILER_STACK, run_build, &job);
@@ -146,18 +101,27 @@ nd_status ndi_build_variant(ndi_program *program, const ndi_signature *signature
     return job.status;
 }
 
-/* Another device may have code for it, which the user may want to see. */
-static void note_refusal(ndi_program *program, const ndi_signature *signature) {
-    ndi_variant *refusal = look_up(program->refusals, signature);
-    if (!refusal && (refusal = calloc(1, sizeof *refusal))) {
-        memcpy(&refusal->signature, signature, ndi_signature_bytes(signature));
-        refusal->next = program->refusals;
-        program->refusals = refusal;
-    }
-    program->unlaunched = refusal;
+nd_status ndi_build_variant(ndi_program *program, const ndi_signature *signature,
+                            ndi_variant **variant) {
+    return build_from(BUNDLES | COMPILER, program, signature, variant);
 }
 
-static nd_status add_variant(ndi_program *program, const ndi_signature *signature,
+/* Finds or adds a variant that has only its signature. NULL if there is no memory for it. */
+static ndi_variant *listed(ndi_variant *_Atomic *list, const ndi_signature *signature) {
+    ndi_variant *found = look_up(*list, signature);
+    if (!found && (found = calloc(1, sizeof *found))) {
+        memcpy(&found->signature, signature, ndi_signature_bytes(signature));
+        found->next = *list;
+        *list = found;
+    }
+    return found;
+}
+
+static void forget_list(ndi_variant *_Atomic *list) {
+    for (ndi_variant *each; (each = *list); free(each)) *list = each->next;
+}
+
+static nd_status add_variant(ndi_program *program, const ndi_signature *signature, int sources,
                              ndi_variant **result) {
     if (program->settings && !signature->style->is_raw)
         return ndi_fail(ND_ERR_UNSUPPORTED,
@@ -165,8 +129,10 @@ static nd_status add_variant(ndi_program *program, const ndi_signature *signatur
                         "the value as an argument)",
                         program->function);
     ndi_variant *variant = NULL;
-    const nd_status status = ndi_build_variant(program, signature, &variant);
-    if (status == ND_ERR_UNSUPPORTED && signature->style->is_raw) note_refusal(program, signature);
+    const nd_status status = build_from(sources, program, signature, &variant);
+    /* Another device may have code for it, which the user may want to see. */
+    if (status == ND_ERR_UNSUPPORTED && signature->style->is_raw)
+        program->unlaunched = listed(&program->refusals, signature);
     if (status) return status;
     variant->entries->stack_bytes = stack_for_elements(program, signature);
     variant->next = program->variants;
@@ -174,15 +140,59 @@ static nd_status add_variant(ndi_program *program, const ndi_signature *signatur
     return ND_OK;
 }
 
+/* With `bundles`, which counts them, it comes from one of those, and otherwise from a compiler. */
+static nd_status obtain(ndi_program *program, const ndi_signature *signature, int bundles,
+                        ndi_variant **variant) {
+    *variant = look_up(program->variants, signature);
+    if (*variant) return ND_OK;
+    ndi_variant *lack = bundles ? look_up(program->lacks, signature) : NULL;
+    if (lack && lack->lacked_by == bundles) return NDI_LACKING;
+    ndi_mutex_lock(&program->compiling);
+    *variant = look_up(program->variants, signature);
+    const nd_status status =
+        *variant ? ND_OK : add_variant(program, signature, bundles ? BUNDLES : COMPILER, variant);
+    if (status == NDI_LACKING && (lack = listed(&program->lacks, signature)))
+        lack->lacked_by = bundles;
+    ndi_mutex_unlock(&program->compiling);
+    return status;
+}
+
+static nd_status rehearse(ndi_program *program, const ndi_signature *signature,
+                          ndi_variant **variant) {
+    ndi_rehearsal *rehearsal = signature->device->rehearsal;
+    ndi_signature *own = &rehearsal->latest.signature;
+    memcpy(own, signature, ndi_signature_bytes(signature));
+    if (rehearsal->is_general) ndi_generalise(own);
+    *variant = &rehearsal->latest;
+    return rehearsal->collect(rehearsal, program, own);
+}
+
+nd_status ndi_find_bundled(ndi_program *program, const ndi_signature *signature,
+                           ndi_variant **variant) {
+    int bundles = 0;
+    const nd_status status = ndi_count_bundles(&bundles);
+    return status ? status : bundles ? obtain(program, signature, bundles, variant) : NDI_LACKING;
+}
+
+/* Its frame is kept out of a launch that finds its variant at once. */
+__attribute__((noinline)) static nd_status seek(ndi_program *program,
+                                                const ndi_signature *signature,
+                                                ndi_variant **variant) {
+    if (signature->device->rehearsal) return rehearse(program, signature, variant);
+    nd_status status = ndi_find_bundled(program, signature, variant);
+    if (status != NDI_LACKING) return status;
+    ndi_signature general;
+    memcpy(&general, signature, ndi_signature_bytes(signature));
+    ndi_generalise(&general);
+    status = ndi_find_bundled(program, &general, variant);
+    return status != NDI_LACKING || ndi_holds_back() ? status
+                                                     : obtain(program, signature, 0, variant);
+}
+
 nd_status ndi_find_variant(ndi_program *program, const ndi_signature *signature,
                            ndi_variant **variant) {
     *variant = look_up(program->variants, signature);
-    if (*variant) return ND_OK;
-    ndi_mutex_lock(&program->compiling);
-    *variant = look_up(program->variants, signature);
-    nd_status status = *variant ? ND_OK : add_variant(program, signature, variant);
-    ndi_mutex_unlock(&program->compiling);
-    return status;
+    return *variant ? ND_OK : seek(program, signature, variant);
 }
 
 void ndi_forget_variants(ndi_program *program) {
@@ -191,6 +201,6 @@ void ndi_forget_variants(ndi_program *program) {
         ndi_defer_on_device(variant->signature.device, ndi_unload_variant, variant);
     }
     program->variants = NULL;
-    for (ndi_variant *refusal; (refusal = program->refusals); free(refusal))
-        program->refusals = refusal->next;
+    forget_list(&program->refusals);
+    forget_list(&program->lacks);
 }

@@ -4,15 +4,16 @@
 
 #include "jit/program.h"
 
-/* What the back end compiles, given the generated `text`. */
-ndi_source ndi_source_of(const ndi_program *program, const ndi_signature *signature,
-                         const char *text);
-
-/* Finds the variant for a signature, loading or compiling it if need be. */
+/* Finds the variant for a signature, loading or compiling it if need be. One from a bundle may
+ * have a more general signature. In an attempt that holds back, this may be NDI_LACKING. */
 nd_status ndi_find_variant(ndi_program *program, const ndi_signature *signature,
                            ndi_variant **variant);
 
-/* The same for a variant that is not kept, and that nothing runs. */
+/* The same for just that signature and no compiler, so this may be NDI_LACKING too. */
+nd_status ndi_find_bundled(ndi_program *program, const ndi_signature *signature,
+                           ndi_variant **variant);
+
+/* Like the first, for a variant that is not kept, and that nothing runs. */
 nd_status ndi_build_variant(ndi_program *program, const ndi_signature *signature,
                             ndi_variant **variant);
 void ndi_unload_variant(void *variant);

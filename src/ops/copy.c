@@ -55,6 +55,7 @@ nd_status ndi_write(const ndi_operand *to, const void *data) {
 }
 
 nd_status ndi_read(const ndi_operand *from, void *data) {
+    if (from->queue->device->rehearsal) return ND_OK;
     ndi_operand host;
     nd_status status = ndi_refuse_recording(from->queue, "a read");
     if (!status) status = host_operand(from, data, &host);

@@ -1,5 +1,6 @@
 /* nd_correlate, whose kernel is in kernels/ndk/ops/correlate.cuh. */
 #include "jit/built_in.h"
+#include "jit/bundles/notes.h"
 #include "ops/components.h"
 #include "ops/copy.h"
 #include "ops/counter.h"
@@ -13,6 +14,7 @@ enum { TO, FROM, WEIGHTS, LAYOUTS };
 enum {
     SHORTEST_LINE = 16,
     WIDEST_PATCH = 32,
+    GENERAL_PATCH = 8,
     LARGEST_SQUARE = 9, /* A tall tile's values then fit shared memory, whatever their type. */
     MOST_NARROW_WEIGHTS = 256
 };
@@ -66,16 +68,16 @@ static int patch_side(int64_t size, int64_t most) {
     return (int)ndi_ceil_div(size, ndi_ceil_div(size, most));
 }
 
-static nd_status correlate(const ndi_operand *to, const ndi_operand *from, const void *context) {
+static nd_status run(const ndi_operand *to, const ndi_operand *from, const filter *how, const ndi_attempt *attempt) {
     static ndi_program program = NDI_BUILT_IN("ops/correlate.cuh", "correlate");
-    const filter *how = context;
     ndi_layout layouts[] = {to->layout, from->layout, how->weights.layout};
     if (layouts[WEIGHTS].rank < to->layout.rank) /* The components. */
         ndi_append_axis(&layouts[WEIGHTS], 1, 0);
     choose_tile_axes(layouts);
+    ndi_suit_attempt(attempt, LAYOUTS, layouts);
     const int64_t *sides = layouts[TO].dim + layouts->rank - 2,
                   *taps = layouts[WEIGHTS].dim + layouts->rank - 2;
-    const bool is_tall = ndi_traits_of(to->queue)->warp_bits && sides[0] >= SHORTEST_LINE &&
+    const bool is_tall = ndi_traits_of(to->queue)->warp_bits && !attempt->is_general && sides[0] >= SHORTEST_LINE &&
                          (taps[0] > 1 || sides[1] < NDK_CORRELATED_TILE / 2);
     ndk_correlate_job job = {.is_wide = is_wide(to, from, &how->weights),
                              .height = is_tall ? NDK_TALL_TILE : 1,
@@ -86,10 +88,17 @@ static nd_status correlate(const ndi_operand *to, const ndi_operand *from, const
                              .to = ndi_borrow(to, &layouts[TO], true),
                              .from = ndi_borrow(from, &layouts[FROM], false),
                              .weights = ndi_borrow(&how->weights, &layouts[WEIGHTS], false)};
+    if (attempt->is_general) job.is_wide = true, job.patch_width = GENERAL_PATCH;
     job.tiles = ndi_tile_counter(layouts[TO], job.height, NDK_CORRELATED_TILE / job.height);
     job.patches = ndi_tile_counter(layouts[WEIGHTS], job.patch_height, job.patch_width);
     return ndi_run_blocks(&program, NDI_JOB_AT(ndk_correlate_job, &job), to->queue,
                           job.tiles.items);
+}
+
+static nd_status correlate(const ndi_operand *to, const ndi_operand *from, const void *how) {
+    nd_status status = ND_OK;
+    NDI_ATTEMPTS(attempt, to->queue, status) status = run(to, from, how, &attempt);
+    return status;
 }
 
 static nd_status check(const ndi_operand *to, const ndi_operand *from, const ndi_operand *weights) {
@@ -117,5 +126,5 @@ nd_status nd_correlate(nd_view to, nd_view from, nd_view weights, nd_edge edge) 
     if (status) return ndi_close_views(&opened, status);
     filter how = {views[WEIGHTS], edge};
     add_leading_axes(&how.weights.layout, from.extent.rank);
-    return ndi_close_views(&opened, ndi_by_component(&views[TO], &views[FROM], correlate, &how));
+    return NDI_NOTE(ndi_close_views(&opened, ndi_by_component(&views[TO], &views[FROM], correlate, &how)), "correlate", NDI_NOTED(to, from, weights));
 }

@@ -1,6 +1,7 @@
 #include "ops/eval.h"
 
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "core/overlap.h"
 #include "ops/copy.h"
 #include "ops/counter.h"
@@ -28,10 +29,13 @@ static bool suits_streaming(const ndi_operand *to, const ndi_formula *formula) {
     return suits;
 }
 
+static nd_status run_plainly(const ndi_operand *to, const ndi_formula *formula) {
+    return ndi_run_formula(formula, "ops/eval.cuh", "eval", NDI_JOB(ndk_eval_job, .to = *to),
+                           to->queue, to->layout.rank, to->layout.dim);
+}
+
 static nd_status run_in_order(const ndi_operand *to, const ndi_formula *formula) {
-    if (!suits_streaming(to, formula))
-        return ndi_run_formula(formula, "ops/eval.cuh", "eval", NDI_JOB(ndk_eval_job, .to = *to),
-                               to->queue, to->layout.rank, to->layout.dim);
+    if (!suits_streaming(to, formula)) return run_plainly(to, formula);
     const ndk_streamed_job job = {.all = ndi_counter(&to->layout, STREAMED_BLOCK), .to = *to};
     return ndi_run_formula(formula, "ops/eval.cuh", "eval_streamed",
                            NDI_JOB_AT(ndk_streamed_job, &job), to->queue, 1,
@@ -76,6 +80,13 @@ __attribute__((noinline)) static nd_status run_in_pieces(const ndi_operand *to,
                            &(int64_t){ndi_ceil_div(job.all.items, NDK_WARPS)});
 }
 
+static nd_status run_tuned(const ndi_operand *to, ndi_formula *formula) {
+    nd_status status = ND_OK;
+    if (ndi_eval_in_tiles(to, formula, suits_streaming(to, formula), &status)) return status;
+    return ndi_suits_pieces(to->queue, ndi_count(&to->layout)) ? run_in_pieces(to, formula)
+                                                               : run_in_order(to, formula);
+}
+
 /* The views have the destination's extent, and none is in its way. */
 static nd_status run(const ndi_operand *to, ndi_formula *formula) {
     ndi_layout layouts[1 + NDI_MAX_OPERANDS];
@@ -84,14 +95,18 @@ static nd_status run(const ndi_operand *to, ndi_formula *formula) {
     ndi_sort_axes(1 + formula->view_count, layouts);
     ndi_merge_axes(1 + formula->view_count, layouts);
     for (int i = 0; i <= formula->view_count; i++) ndi_at_least_one_axis(&layouts[i]);
-    for (int i = 0; i < formula->view_count; i++) formula->views[i].layout = layouts[1 + i];
-    ndi_operand target = ndi_borrow(to, &layouts[0], true);
 
     nd_status status = ND_OK;
-    if (ndi_eval_in_tiles(&target, formula, suits_streaming(&target, formula), &status))
-        return status;
-    return ndi_suits_pieces(to->queue, ndi_count(&to->layout)) ? run_in_pieces(&target, formula)
-                                                               : run_in_order(&target, formula);
+    NDI_ATTEMPTS(attempt, to->queue, status) {
+        ndi_operand target = ndi_borrow(to, &layouts[0], true);
+        ndi_suit_attempt(&attempt, 1, &target.layout);
+        for (int i = 0; i < formula->view_count; i++) {
+            formula->views[i].layout = layouts[1 + i];
+            ndi_suit_attempt(&attempt, 1, &formula->views[i].layout);
+        }
+        status = attempt.is_general ? run_plainly(&target, formula) : run_tuned(&target, formula);
+    }
+    return status;
 }
 
 nd_status ndi_eval(const ndi_operand *to, ndi_formula *formula) {
@@ -129,5 +144,5 @@ nd_status nd_eval_args(nd_view to, const char *expression, int count, const nd_a
     ndi_formula formula;
     nd_status status = ndi_open_formula(&to, expression, count, args, &opened, &formula);
     if (!status) status = ndi_eval(&opened.target, &formula);
-    return ndi_close_arguments(&opened, status);
+    return NDI_NOTE(ndi_close_arguments(&opened, status), "eval", NDI_NOTED(to), .text = expression, .more_count = count, .more = args);
 }

@@ -1,5 +1,7 @@
 /* nd_fft and nd_inverse_fft. */
 #include "core/error.h"
+#include "jit/bundles/attempt.h"
+#include "jit/bundles/notes.h"
 #include "ops/components.h"
 #include "ops/copy.h"
 #include "ops/fft_pass.h"
@@ -106,9 +108,10 @@ static nd_status transform(ndi_views *opened, const nd_index *axes, bool is_inve
         return ndi_fail(ND_ERR_EXTENT, "the source has extent %s (want values along axis %d)",
                         NDI_SHOW(*signal), pass.halved);
 
-    int64_t points = 1;
+    const bool takes_short_cuts = !ndi_rehearses_generally(to->queue);
+    int64_t points = takes_short_cuts ? 1 : 2;
     for (int axis = 0; axis < signal->rank; axis++) {
-        if (signal->dim[axis] == 1 && axis != pass.halved) pass.axes &= ~(1u << axis);
+        if (takes_short_cuts && signal->dim[axis] == 1 && axis != pass.halved) pass.axes &= ~(1u << axis);
         if (ndi_transforms_axis(&pass, axis)) points *= signal->dim[axis];
     }
     if (is_inverse) pass.scale = 1 / (double)points;
@@ -126,10 +129,10 @@ static nd_status open_and_transform(nd_view to, nd_view from, nd_index axes, boo
 
 nd_status nd_fft(nd_view to, nd_view from, nd_index axes) {
     NDI_ENTER(__func__);
-    return open_and_transform(to, from, axes, false);
+    return NDI_NOTE(open_and_transform(to, from, axes, false), "fft", NDI_NOTED(to, from, axes));
 }
 
 nd_status nd_inverse_fft(nd_view to, nd_view from, nd_index axes) {
     NDI_ENTER(__func__);
-    return open_and_transform(to, from, axes, true);
+    return NDI_NOTE(open_and_transform(to, from, axes, true), "inverse_fft", NDI_NOTED(to, from, axes));
 }

@@ -71,9 +71,15 @@ static nd_status make_hermitian(const ndi_fft_pass *pass, const ndi_operand *spe
         ndi_append_axis(&planes, others.dim[axis], others.stride[axis]);
     }
     if (planes.rank == 0) planes = ndi_packed(planes.data, planes.size, 1, &(int64_t){1});
-    const ndi_job job = NDI_JOB(ndk_hermitian_job, .planes = ndi_borrow(spectrum, &planes, true),
-                                .mirrored = mirrored);
-    return ndi_run_job(&program, job, spectrum->queue, planes.rank, planes.dim);
+    nd_status status = ND_OK;
+    NDI_ATTEMPTS(attempt, spectrum->queue, status) {
+        ndi_layout own = planes;
+        ndi_suit_attempt(&attempt, 1, &own);
+        const ndi_job job = NDI_JOB(ndk_hermitian_job, .planes = ndi_borrow(spectrum, &own, true),
+                                    .mirrored = mirrored + own.rank - planes.rank);
+        status = ndi_run_job(&program, job, spectrum->queue, own.rank, own.dim);
+    }
+    return status;
 }
 
 /* Gives a route's layout its memory, if it is in scratch. */

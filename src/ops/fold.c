@@ -140,33 +140,90 @@ static nd_status check_elements(const ndi_operand *to, nd_op op, const ndi_formu
                     to->type->name, most);
 }
 
+/* `blocks` is 0 unless it has been planned. */
+static nd_status run_passes(ndi_folding *fold, int64_t blocks) {
+    ndk_fold_job *job = &fold->job;
+    ndi_queue *queue = job->to.queue;
+    const ndi_tuning *tuning = queue->backend->tuning;
+    const int processors = queue->device->info.processors;
+    const bool scans = job->kind != NDK_REDUCE;
+    if (!blocks) blocks = tuning->fold(&job->plan, &fold->shape, processors, scans);
+    if (job->plan.parts == 1) {
+        job->states = ndi_placeholder(queue, nd_c128);
+        return run_pass(fold, NDK_WHOLE, blocks);
+    }
+    const int64_t states = job->plan.parts * job->plan.outputs * ndi_part_count(job->to.type) *
+                           (ndi_state_bytes((nd_op)job->op) / nd_c128->size);
+    nd_status status = ndi_open_scratch(queue, nd_c128, 1, &states, &job->states);
+    if (!status) status = run_pass(fold, NDK_TO_STATES, blocks);
+    if (!scans) blocks = tuning->combine_parts(&job->plan, processors);
+    if (!status) status = run_pass(fold, NDK_FROM_STATES, blocks);
+    ndi_close(&job->states);
+    return status;
+}
+
+static nd_status run_tuned(ndi_folding fold) {
+    const bool scans = fold.job.kind != NDK_REDUCE;
+    nd_status status = ND_OK;
+    if (scans && ndi_scan_in_tiles(&fold, &status)) return status;
+    if (ndi_traits_of(fold.job.to.queue)->unrolls_short_rows) fold.job.row = choose_row(&fold);
+    return run_passes(&fold, scans ? 0 : ndi_plan_reduce_pieces(&fold));
+}
+
+/* The kept axes of a general plan. Half of all serve a reduction of up to that many, so only a
+ * `rank` past that has several plans. */
+static int general_kept_rank(const ndk_fold_job *job, int rank, ndi_attempt *attempt) {
+    const bool scans = job->kind != NDK_REDUCE;
+    const int usual = scans ? ND_MAX_RANK - 1 : ND_MAX_RANK / 2,
+              most = (int)ndi_max(usual, rank),
+              least = scans ? usual : (int)ndi_min(usual, ND_MAX_RANK - rank),
+              room = ND_MAX_RANK - (job->to.layout.rank - job->kept_rank),
+              own = (int)ndi_min(ndi_max(usual, job->kept_rank), room);
+    return least + ndi_choose(attempt, own - least, most - least + 1);
+}
+
+/* A rehearsal asks for plans that its own axes do not fit, so those are cut to size. */
+static void pad_groups(ndi_layout *layout, int kept, int kept_rank) {
+    for (; kept > kept_rank; kept--) ndi_drop_axis(layout, 0);
+    while (layout->rank - kept > ND_MAX_RANK - kept_rank) ndi_drop_axis(layout, kept);
+    ndi_pad_axes(layout, 0, layout->rank + kept_rank - kept);
+    ndi_pad_axes(layout, kept_rank, ND_MAX_RANK);
+}
+
+/* Its large frame is kept out of its caller's. */
+__attribute__((noinline)) static nd_status run_generally(ndi_folding fold, int kept_rank) {
+    ndi_formula formula = *fold.formula;
+    ndk_fold_job *job = &fold.job;
+    ndi_layout *to = &job->to.layout, weights = *to;
+    memcpy(weights.stride + job->kept_rank, job->plan.weight,
+           (size_t)(to->rank - job->kept_rank) * sizeof *weights.stride);
+    pad_groups(&weights, job->kept_rank, kept_rank);
+    pad_groups(to, job->kept_rank, kept_rank);
+    for (int i = 0; i < formula.view_count; i++)
+        pad_groups(&formula.views[i].layout, job->kept_rank, kept_rank);
+    job->plan.kept[0] = job->plan.folded[0] = ndk_make_divisor(1, false);
+    for (int axis = 0, own = -kept_rank; axis < ND_MAX_RANK; axis++, own++) {
+        *(own < 0 ? &job->plan.kept[axis] : &job->plan.folded[own]) =
+            ndk_make_divisor(ndi_max(to->dim[axis], 1), false);
+        if (own >= 0) job->plan.weight[own] = weights.stride[axis];
+    }
+    fold.formula = &formula;
+    job->kept_rank = kept_rank;
+    job->narrow = false;
+    return run_passes(&fold, 0);
+}
+
 nd_status ndi_fold(const ndi_operand *to, nd_op op, enum ndk_fold_kind kind, ndi_formula *formula,
                    unsigned folded) {
-    const ndi_tuning *tuning = to->queue->backend->tuning;
-    const int processors = to->queue->device->info.processors;
-    const bool scans = kind != NDK_REDUCE;
     ndi_folding fold = {.job = {.op = (int)op, .kind = (int)kind, .to = ndi_writing(to)},
                         .formula = formula,
                         .header = "ops/folds/fold.cuh",
                         .function = "fold"};
-    ndk_fold_job *job = &fold.job;
     nd_status status = check_elements(to, op, formula);
-    if (status) return status;
-    arrange_axes(&fold, folded);
-    if (scans && ndi_scan_in_tiles(&fold, &status)) return status;
-    if (ndi_traits_of(to->queue)->unrolls_short_rows) job->row = choose_row(&fold);
-    int64_t blocks = scans ? 0 : ndi_plan_reduce_pieces(&fold);
-    if (!blocks) blocks = tuning->fold(&job->plan, &fold.shape, processors, scans);
-    if (job->plan.parts == 1) {
-        job->states = ndi_placeholder(to->queue, nd_c128);
-        return run_pass(&fold, NDK_WHOLE, blocks);
-    }
-    const int64_t states = job->plan.parts * job->plan.outputs * ndi_part_count(to->type) *
-                           (ndi_state_bytes(op) / nd_c128->size);
-    status = ndi_open_scratch(to->queue, nd_c128, 1, &states, &job->states);
-    if (!status) status = run_pass(&fold, NDK_TO_STATES, blocks);
-    if (!scans) blocks = tuning->combine_parts(&job->plan, processors);
-    if (!status) status = run_pass(&fold, NDK_FROM_STATES, blocks);
-    ndi_close(&job->states);
+    if (!status) arrange_axes(&fold, folded);
+    NDI_ATTEMPTS(attempt, to->queue, status)
+        status = attempt.is_general
+                     ? run_generally(fold, general_kept_rank(&fold.job, to->layout.rank, &attempt))
+                     : run_tuned(fold);
     return status;
 }

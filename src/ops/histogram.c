@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "core/number.h"
 #include "ops/counter.h"
 #include "ops/eval.h"
@@ -48,18 +49,34 @@ static enum ndk_edges choose_edges(const nd_type *type, const ndk_bins *bins) {
     return type->kind == NDI_FLOAT && edges_collapse(type, bins) ? NDK_DOUBLE_EDGES : NDK_OWN_EDGES;
 }
 
+/* Bins too narrow for their type are rare, and so share the slow way of counting. Bytes are counted
+ * by value, however many bins there are. */
+static void choose_generally(const nd_type *type, int bins, ndi_attempt *attempt,
+                             enum ndk_edges *edges, int *local) {
+    enum { FEW, MANY, NO_EDGES, DOUBLE_EDGES };
+    const int own = *edges == NDK_DOUBLE_EDGES ? DOUBLE_EDGES
+                    : *edges == NDK_NO_EDGES   ? NO_EDGES
+                    : bins > NDK_LOCAL_BINS    ? MANY
+                                               : FEW,
+              way = ndi_choose(attempt, own, 1 + (type->kind == NDI_FLOAT ? DOUBLE_EDGES : NO_EDGES));
+    *edges = way == DOUBLE_EDGES ? NDK_DOUBLE_EDGES : way == NO_EDGES ? NDK_NO_EDGES : NDK_OWN_EDGES;
+    *local = way == FEW || type->size == 1 ? NDK_LOCAL_BINS : 0;
+}
+
 static nd_status count_values(const ndi_operand *totals, const ndi_operand *from,
-                              const ndk_bins *bins) {
+                              const ndk_bins *bins, ndi_attempt *attempt) {
     static ndi_program program = NDI_BUILT_IN("ops/histogram.cuh", "histogram");
     ndi_operand source = ndi_reading(from);
     ndi_sort_axes(1, &source.layout);
     ndi_merge_axes(1, &source.layout);
     ndi_at_least_one_axis(&source.layout);
+    ndi_suit_attempt(attempt, 1, &source.layout);
 
     const nd_device_info *device = &totals->queue->device->info;
-    const enum ndk_edges edges = choose_edges(source.type, bins);
+    enum ndk_edges edges = choose_edges(source.type, bins);
     ndi_counting how = totals->queue->backend->tuning->histogram(source.type->size, bins->count);
     if (edges == NDK_NO_EDGES && how.local == NDK_TABLED) how.local = NDK_LOCAL_BINS;
+    if (attempt->is_general) choose_generally(source.type, bins->count, attempt, &edges, &how.local);
     const int64_t count = ndi_count(&source.layout),
                   share = ndi_max(count / (how.blocks * (int64_t)device->processors), how.least);
     const int64_t block_values =
@@ -98,12 +115,12 @@ nd_status nd_histogram(nd_view counts, nd_view from, double low, double high) {
     if (!status) status = ndi_open_scratch(pair[0].queue, nd_u64, 1, counts.extent.dim, &totals);
     if (!status) status = ndi_fill(&totals, &(uint64_t){0});
     if (!status && ndi_count(&pair[1].layout) > 0) {
-        int bins = (int)counts.extent.dim[0];
-        status =
-            count_values(&totals, &pair[1],
-                         &(ndk_bins){low, high, (high - low) / bins, bins / (high - low), bins});
+        const int count = (int)counts.extent.dim[0];
+        const ndk_bins bins = {low, high, (high - low) / count, count / (high - low), count};
+        NDI_ATTEMPTS(attempt, totals.queue, status)
+            status = count_values(&totals, &pair[1], &bins, &attempt);
     }
     if (!status) status = ndi_convert(&pair[0], &totals);
     ndi_close(&totals);
-    return ndi_close_views(&opened, status);
+    return NDI_NOTE(ndi_close_views(&opened, status), "histogram", NDI_NOTED(counts, from, low, high));
 }

@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "jit/built_in.h"
 #include "ops/arguments.h"
 #include "ops/views.h"
@@ -34,5 +35,5 @@ nd_status nd_linspace(nd_view to, double first, double last) {
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, to);
     if (!status) status = check(opened.at, first, last);
     if (!status) status = run(opened.at, first, last);
-    return ndi_close_views(&opened, status);
+    return NDI_NOTE(ndi_close_views(&opened, status), "linspace", NDI_NOTED(to));
 }

@@ -1,5 +1,7 @@
 /* nd_matmul: its checks, the type that it computes in, and its choice of a way. */
 #include "core/error.h"
+#include "jit/bundles/attempt.h"
+#include "jit/bundles/notes.h"
 #include "core/number.h"
 #include "core/overlap.h"
 #include "ops/components.h"
@@ -135,7 +137,15 @@ static nd_status multiply(ndi_factors *factors) {
     if (!is_dot && ndi_multiply_by_library(factors, &status)) return status;
     const bool is_thin = to->columns == 1 || ndi_max(to->rows, to->columns) <= THIN;
     return has_room && (is_dot || (is_thin && k > THIN)) ? ndi_multiply_thin(factors)
-                                                         : ndi_multiply_in_tiles(factors);
+                                                         : ndi_multiply_in_tiles(factors, false);
+}
+
+/* It adds up in a type that holds the longest of sums. */
+static nd_status multiply_generally(ndi_factors *factors) {
+    factors->sum = sum_type(factors->to.starts.type, factors->a.starts.type, factors->b.starts.type,
+                            INT64_MAX);
+    ndi_join_products(factors);
+    return ndi_multiply_in_tiles(factors, true);
 }
 
 static nd_status clear(const ndi_operand *to) {
@@ -158,7 +168,11 @@ static nd_status run(ndi_views *opened) {
         if (!status) status = find_matrices(to, a, b, &factors);
     }
     if (!status) status = simplify(&factors);
-    return status ? status : multiply(&factors);
+    NDI_ATTEMPTS(attempt, to->queue, status) {
+        ndi_factors own = factors;
+        status = attempt.is_general ? multiply_generally(&own) : multiply(&own);
+    }
+    return status;
 }
 
 nd_status nd_matmul(nd_view to, nd_view a, nd_view b) {
@@ -166,5 +180,5 @@ nd_status nd_matmul(nd_view to, nd_view a, nd_view b) {
     ndi_views opened;
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, to, a, b);
     if (!status) status = run(&opened);
-    return ndi_close_views(&opened, status);
+    return NDI_NOTE(ndi_close_views(&opened, status), "matmul", NDI_NOTED(to, a, b));
 }

@@ -92,11 +92,11 @@ nd_status ndi_multiply_thin(const ndi_factors *factors) {
 /* ---- Tiles */
 
 /* The CPU's are the largest that fit its cache and keep its threads busy. */
-static ndi_tile_size choose_tile(const ndi_factors *factors) {
+static ndi_tile_size choose_tile(const ndi_factors *factors, bool is_general) {
     const ndi_queue *queue = factors->to.starts.queue;
     const int64_t m = factors->to.rows, n = factors->to.columns;
     if (ndi_traits_of(queue)->takes_grids) {
-        const int side = ndi_min(m, n) > WIDE_GPU_TILE / 2 ? WIDE_GPU_TILE : NDK_PRODUCT_SIDE;
+        const int side = !is_general && ndi_min(m, n) > WIDE_GPU_TILE / 2 ? WIDE_GPU_TILE : NDK_PRODUCT_SIDE;
         return (ndi_tile_size){side, side};
     }
     const int64_t wanted =
@@ -109,18 +109,19 @@ static ndi_tile_size choose_tile(const ndi_factors *factors) {
     return tile;
 }
 
-nd_status ndi_multiply_in_tiles(const ndi_factors *factors) {
+nd_status ndi_multiply_in_tiles(const ndi_factors *factors, bool is_general) {
     static ndi_program program = NDI_BUILT_IN("ops/products/tiled.cuh", "multiply_tiles");
     ndi_queue *queue = factors->to.starts.queue;
-    const ndi_tile_size tile = choose_tile(factors);
-    const ndi_operand to = ndi_elements_of(&factors->to, TILED_RANK);
+    const ndi_tile_size tile = choose_tile(factors, is_general);
+    const int rank = is_general ? ND_MAX_RANK : TILED_RANK;
+    const ndi_operand to = ndi_elements_of(&factors->to, rank);
     const ndk_tiled_job job = {.side = ndi_traits_of(queue)->takes_grids ? tile.width : 0,
                                .height = tile.height,
                                .width = tile.width,
                                .tiles = ndi_tile_counter(to.layout, tile.height, tile.width),
                                .sum = ndi_placeholder(queue, factors->sum),
                                .to = to,
-                               .a = ndi_elements_of(&factors->a, TILED_RANK),
-                               .b = ndi_elements_of(&factors->b, TILED_RANK)};
+                               .a = ndi_elements_of(&factors->a, rank),
+                               .b = ndi_elements_of(&factors->b, rank)};
     return run(&program, NDI_JOB_AT(ndk_tiled_job, &job), queue, job.tiles.items);
 }

@@ -11,6 +11,6 @@ nd_status ndi_multiply_small(const ndi_factors *factors);
 /* For results too thin for tiles, as a reduction. There must be room for a batch axis. */
 nd_status ndi_multiply_thin(const ndi_factors *factors);
 
-nd_status ndi_multiply_in_tiles(const ndi_factors *factors);
+nd_status ndi_multiply_in_tiles(const ndi_factors *factors, bool is_general);
 
 #endif

@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "jit/styles/emit.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"
@@ -47,7 +48,7 @@ static nd_status emit(emission *e, const nd_type *type) {
     if (!status) status = ndi_scan(&e->offsets, ND_SUM, &e->offsets, 0, NDK_EXCLUSIVE);
     if (!status) status = ndi_read(&last, &total);
     if (!status) status = open_result(queue, type, total, &e->values);
-    return status || total == 0 ? status : run_pass(e, true);
+    return status || (total == 0 && !queue->device->rehearsal) ? status : run_pass(e, true);
 }
 
 nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, int count,
@@ -60,6 +61,7 @@ nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, 
         status = ndi_open_launch(kernel, &ndi_emit_style, count, args, &opened);
         if (!status) status = ndi_check_extent(&domain, 2 * nd_type_i64.size);
         if (!status) status = emit(&e, type);
+        if (!status) status = NDI_NOTE(status, "emit", NDI_NOTED(NDI_TYPE_ARG(type), domain), .text = opened.program->function, .program = opened.program, .more_count = count, .more = args);
         ndi_close_arguments(&opened, status);
     }
     return (nd_ragged){.status = status,

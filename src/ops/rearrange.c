@@ -1,6 +1,7 @@
 /* nd_concatenate, nd_roll and nd_pad, which are made of copies. */
 #include "core/overlap.h"
 #include "ops/copy.h"
+#include "jit/bundles/notes.h"
 #include "ops/edge.h"
 #include "ops/eval.h"
 #include "ops/fill.h"
@@ -25,6 +26,10 @@ static nd_status check_types(const nd_type *to, const nd_type *from) {
     return ndi_check_op(ND_SUM, to, from, 0);
 }
 
+static nd_view view_of(const ndi_operand *operand) {
+    return ndi_derive(&(nd_view){.type = operand->type}, &operand->layout);
+}
+
 /* Replaces an open input by scratch, if it has another type or `is_in_the_way`. Only copies are
  * then left to do, and none can fail once another has changed the destination. */
 static nd_status prepare(const ndi_operand *to, ndi_operand *input, bool is_in_the_way) {
@@ -34,6 +39,8 @@ static nd_status prepare(const ndi_operand *to, ndi_operand *input, bool is_in_t
     nd_status status =
         ndi_open_scratch(to->queue, to->type, input->layout.rank, input->layout.dim, &own);
     if (!status) status = converts ? ndi_convert(&own, input) : ndi_copy(&own, input);
+    if (!status && converts)
+        status = NDI_NOTE(status, "eval", NDI_NOTED(view_of(&own), view_of(input)), .text = "a");
     ndi_close(input);
     *input = own;
     return status;

@@ -2,6 +2,7 @@
 #include "ops/reduce.h"
 
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "core/number.h"
 #include "core/overlap.h"
 #include "ops/components.h"
@@ -94,7 +95,7 @@ nd_status nd_reduce(nd_view to, nd_op op, nd_view from) {
     ndi_views opened;
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, to, from);
     if (!status) status = reduce_view(&opened.at[0], op, &opened.at[1], &from.extent);
-    return ndi_close_views(&opened, status);
+    return NDI_NOTE(ndi_close_views(&opened, status), "reduce", NDI_NOTED(to, (int)op, from));
 }
 
 nd_status nd_read_reduce(nd_view from, nd_op op, const nd_type *type, void *result) {
@@ -109,7 +110,7 @@ nd_status nd_read_reduce(nd_view from, nd_op op, const nd_type *type, void *resu
     if (!status) status = ndi_read(&total, result);
     ndi_close(&total);
     ndi_close(&source);
-    return status;
+    return NDI_NOTE(status, "read_reduce", NDI_NOTED(from, (int)op, NDI_TYPE_ARG(type)));
 }
 
 /* The extent that all the views broadcast to, if there is one. */
@@ -140,7 +141,7 @@ nd_status nd_reduce_eval_args(nd_view to, nd_op op, const char *expression, int 
         if (!status) status = ndi_stretch_formula(&formula, extent.rank, extent.dim);
         if (!status) status = reduce(&opened.target, op, &formula, &extent, NULL);
     }
-    return ndi_close_arguments(&opened, status);
+    return NDI_NOTE(ndi_close_arguments(&opened, status), "reduce_eval", NDI_NOTED(to, (int)op), .text = expression, .more_count = count, .more = args);
 }
 
 nd_status ndi_scan(const ndi_operand *to, nd_op op, const ndi_operand *from, int axis,
@@ -177,10 +178,10 @@ static nd_status scan(const nd_view *to, nd_op op, const nd_view *from, int axis
 
 nd_status nd_scan(nd_view to, nd_op op, nd_view from, int axis) {
     NDI_ENTER(__func__);
-    return scan(&to, op, &from, axis, NDK_INCLUSIVE);
+    return NDI_NOTE(scan(&to, op, &from, axis, NDK_INCLUSIVE), "scan", NDI_NOTED(to, (int)op, from, axis));
 }
 
 nd_status nd_scan_exclusive(nd_view to, nd_op op, nd_view from, int axis) {
     NDI_ENTER(__func__);
-    return scan(&to, op, &from, axis, NDK_EXCLUSIVE);
+    return NDI_NOTE(scan(&to, op, &from, axis, NDK_EXCLUSIVE), "scan_exclusive", NDI_NOTED(to, (int)op, from, axis));
 }

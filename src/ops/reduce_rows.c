@@ -1,5 +1,6 @@
 /* nd_reduce_rows, whose kernels are in kernels/ndk/ops/folds/rows.cuh and row_chunks.cuh. */
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "ops/counter.h"
 #include "ops/folding.h"
 #include "ops/pieces.h"
@@ -43,11 +44,12 @@ static nd_status run_chunks(const ndi_operand *to, nd_op op, const ndi_operand *
 }
 
 static nd_status run_rows(const ndi_operand *to, nd_op op, const ndi_operand *inputs,
-                          const chunks *cut) {
+                          const chunks *cut, const ndi_attempt *attempt) {
     static ndi_program program = NDI_BUILT_IN("ops/folds/rows.cuh", "reduce_rows");
     ndi_operand target = ndi_writing(to);
     ndi_merge_axes(1, &target.layout);
     ndi_at_least_one_axis(&target.layout);
+    ndi_suit_attempt(attempt, 1, &target.layout);
     ndk_domain rows = ndi_counter(&target.layout, 0);
     /* Each thread gets about four values of an average row. A warp or a block shares a long one. */
     const int warp_bits = ndi_traits_of(to->queue)->warp_bits;
@@ -66,10 +68,13 @@ static nd_status run_rows(const ndi_operand *to, nd_op op, const ndi_operand *in
 }
 
 static nd_status reduce(const ndi_operand *to, nd_op op, const ndi_operand *inputs) {
-    chunks cut = {ndk_make_divisor(LEAST_CHUNK, false), ndi_placeholder(to->queue, nd_i64)};
-    nd_status status = run_chunks(to, op, inputs, &cut);
-    if (!status) status = run_rows(to, op, inputs, &cut);
-    ndi_close(&cut.shares);
+    nd_status status = ND_OK;
+    NDI_ATTEMPTS(attempt, to->queue, status) {
+        chunks cut = {ndk_make_divisor(LEAST_CHUNK, false), ndi_placeholder(to->queue, nd_i64)};
+        status = attempt.is_general ? ND_OK : run_chunks(to, op, inputs, &cut);
+        if (!status) status = run_rows(to, op, inputs, &cut, &attempt);
+        ndi_close(&cut.shares);
+    }
     return status;
 }
 
@@ -118,5 +123,5 @@ nd_status nd_reduce_rows(nd_view to, nd_op op, nd_view values, nd_view offsets) 
     if (!status) status = ndi_set_inputs_apart(&opened);
     if (!status && ndi_count(&target->layout) > 0)
         status = reduce_in_groups(target, op, opened.at + 1);
-    return ndi_close_views(&opened, status);
+    return NDI_NOTE(ndi_close_views(&opened, status), "reduce_rows", NDI_NOTED(to, (int)op, values, offsets));
 }

@@ -1,6 +1,7 @@
 /* A selection counts what each piece of its source keeps, scans the counts, and then moves the
  * elements. A back end may do all that in one pass, where the count need not be known first. */
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "core/number.h"
 #include "ops/copy.h"
 #include "ops/counter.h"
@@ -40,12 +41,9 @@ static nd_status run_by_threads(const selection *s, const ndi_operand *to,
     return ndi_run_blocks(&program, job, s->queue, ndi_ceil_div(s->count, s->piece));
 }
 
-static nd_status mark_by_warps(selection *s) {
+static nd_status mark_by_warps(const selection *s) {
     static ndi_program program = NDI_BUILT_IN("ops/select_pieces.cuh", "mark");
     const int64_t warps = ndi_ceil_div(s->count, NDK_MARKED_TOGETHER);
-    const nd_status status =
-        ndi_open_scratch(s->queue, nd_u64, 1, &(int64_t){warps * NDK_WARP}, &s->bits);
-    if (status) return status;
     const ndi_job job = NDI_JOB(ndk_mark_job, .steps = (int)(s->piece / NDK_WARP),
                                 .all = ndi_counter(&s->mask.layout, 0), .mask = s->mask,
                                 .bits = s->bits, .counts = s->starts);
@@ -57,13 +55,27 @@ static bool stages(const ndi_layout *layout) {
 }
 
 static nd_status move_by_warps(const selection *s, const ndi_operand *to,
-                               const ndi_operand *faults) {
+                               const ndi_operand *faults, bool is_general) {
     static ndi_program program = NDI_BUILT_IN_MOVE("ops/select_pieces.cuh", "compact");
     const ndi_job job = NDI_JOB(
-        ndk_compact_job, .stages_to = stages(&to->layout), .stages_from = stages(&s->from.layout),
+        ndk_compact_job, .stages_to = !is_general && stages(&to->layout), .stages_from = stages(&s->from.layout),
         .steps = (int)(s->piece / NDK_WARP), .all = ndi_counter(&s->from.layout, 0), .to = *to,
         .from = s->from, .bits = s->bits, .starts = s->starts, .faults = *faults);
     return ndi_run_blocks(&program, job, s->queue, ndi_ceil_div(s->count, s->piece * NDK_WARPS));
+}
+
+/* Counts if `to` is NULL. */
+static nd_status run_pass(const selection *s, const ndi_operand *to, const ndi_operand *faults) {
+    nd_status status = ND_OK;
+    NDI_ATTEMPTS(attempt, s->queue, status) {
+        selection own = *s;
+        ndi_suit_attempt(&attempt, 1, &own.from.layout);
+        ndi_suit_attempt(&attempt, 1, &own.mask.layout);
+        status = !uses_warps(s) ? run_by_threads(&own, to, faults)
+                 : to           ? move_by_warps(&own, to, faults, attempt.is_general)
+                                : mark_by_warps(&own);
+    }
+    return status;
 }
 
 static nd_status move_selected(selection *s, const ndi_operand *to) {
@@ -71,7 +83,7 @@ static nd_status move_selected(selection *s, const ndi_operand *to) {
     s->from.type = to->type;
     ndi_faults faults;
     nd_status status = ndi_open_faults(s->queue, &faults);
-    if (!status) status = (uses_warps(s) ? move_by_warps : run_by_threads)(s, to, &faults.record);
+    if (!status) status = run_pass(s, to, &faults.record);
     return ndi_close_faults(&faults, status);
 }
 
@@ -108,7 +120,9 @@ static nd_status find_starts(selection *s) {
     s->total = ndi_element_of(&s->starts, entries - 1);
     status = ndi_fill(&s->total, &(int64_t){0});
     if (status || s->count == 0) return status;
-    status = uses_warps(s) ? mark_by_warps(s) : run_by_threads(s, NULL, NULL);
+    const int64_t words = ndi_ceil_div(s->count, NDK_MARKED_TOGETHER) * NDK_WARP;
+    if (uses_warps(s)) status = ndi_open_scratch(s->queue, nd_u64, 1, &words, &s->bits);
+    if (!status) status = run_pass(s, NULL, NULL);
     return status ? status : ndi_scan(&s->starts, ND_SUM, &s->starts, 0, NDK_EXCLUSIVE);
 }
 
@@ -127,6 +141,7 @@ nd_array nd_select(nd_view from, nd_view mask) {
     if (!status)
         status = ndi_open_result(s.queue, ndi_block_like(inputs->storage), from.type, &extent, &to);
     if (!status) status = move_selected(&s, &to);
+    status = NDI_NOTE(status, "select", NDI_NOTED(from, mask));
     close_selection(&s);
     return ndi_close_result(&to, ndi_close_views(&opened, status));
 }
@@ -160,7 +175,7 @@ static nd_status select_in_passes(selection *s, const ndi_operand *to, const ndi
 /* One pass takes packed words and a mask of packed bytes, if it cannot overflow `to` or `count`. */
 static bool suits_one_pass(const selection *s, const ndi_operand *to, const ndi_operand *count) {
     const int64_t size = to->layout.size;
-    return s->queue->backend->select && (size == 4 || size == 8) && s->count > 0 &&
+    return s->queue->backend->select && !ndi_rehearses_generally(s->queue) && (size == 4 || size == 8) && s->count > 0 &&
            s->count <= ndi_min(to->layout.dim[0], NDI_MOST_IN_ONE_PASS) &&
            s->count <= ndi_greatest_of(count->type) && ndi_is_packed_in_words(&to->layout) &&
            ndi_is_packed_in_words(&s->from.layout) && s->mask.layout.size == 1 &&
@@ -208,5 +223,5 @@ nd_status nd_select_into(nd_view to, nd_view count, nd_view from, nd_view mask) 
                      ? select_in_one_pass(&s, &views[0], &views[1])
                      : select_in_passes(&s, &views[0], &views[1]);
     close_selection(&s);
-    return ndi_close_views(&opened, status);
+    return NDI_NOTE(ndi_close_views(&opened, status), "select_into", NDI_NOTED(to, count, from, mask));
 }

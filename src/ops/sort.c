@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "core/overlap.h"
 #include "jit/built_in.h"
 #include "ops/move.h"
@@ -16,6 +17,7 @@ typedef struct sorter {
     ndi_queue *queue;
     ndi_operand copies[2], order, codes, workspace; /* The last two are not used for short rows. */
     ndi_sort job;
+    const ndi_attempt *attempt;
 } sorter;
 
 static nd_status rank_short_rows(const sorter *s) {
@@ -43,6 +45,7 @@ static nd_status arrange(const sorter *s, const ndi_operand *to, const ndi_opera
     ndi_layout pair[] = {to->layout,
                          ndi_packed_in(&s->order, to->layout.rank, to->layout.dim, false).layout};
     ndi_merge_axes(2, pair);
+    ndi_suit_attempt(s->attempt, 2, pair);
     return ndi_arrange(s->queue, ndi_borrow(to, &pair[0], true),
                        ndi_borrow(&s->order, &pair[1], false),
                        ndi_packed_in(copy, 1, &count, false), only_loads);
@@ -67,7 +70,7 @@ static nd_status open_sorter(sorter *s, int count, const ndi_operand *operands, 
     nd_status status = ndi_open_scratch(s->queue, nd_u32, 1, &most, &s->order);
     for (int i = 0; i < count && !status; i++)
         status = ndi_open_scratch(s->queue, operands[i].type, 1, &most, &s->copies[i]);
-    if (status || s->job.length <= ndi_traits_of(s->queue)->most_ranked) return status;
+    if (status || (s->job.length <= ndi_traits_of(s->queue)->most_ranked && !s->attempt->is_general)) return status;
     const nd_type *code = operands->type->size == 8 ? nd_u64 : nd_u32;
     status = ndi_open_scratch(s->queue, code, 1, &most, &s->codes);
     s->job = (ndi_sort){.codes = s->codes.layout.data,
@@ -100,22 +103,11 @@ static nd_status sort_in_place(const ndi_operand *keys, int64_t length) {
     return ndi_submit_with_workspace(keys->queue, ndi_sort_command(&job), &job.workspace, 1, keys);
 }
 
-/* The keys, and perhaps values. */
-static nd_status sort(int count, const ndi_operand *operands) {
-    const ndi_layout *keys = &operands->layout;
-    const int64_t total = ndi_count(keys), length = keys->rank ? keys->dim[keys->rank - 1] : 1;
-    if (total == 0 || length == 1) return ND_OK;
-    if (length > UINT32_MAX)
-        return ndi_fail(ND_ERR_EXTENT, "the last axis of extent %s holds 2^32 keys or more",
-                        NDI_SHOW(*keys));
-    /* True bools may differ in their bytes, and must still count as equal. */
-    if (total == length && ndi_traits_of(operands->queue)->sorts_one_row &&
-        operands->type != nd_bool)
-        return ndi_sort_row(count, operands);
-    if (count == 1 && sorts_in_place(operands, length)) return sort_in_place(operands, length);
-
-    const int64_t limit = ndi_min(total, ndi_max(1, BATCH_KEYS / length) * length);
-    sorter s = {.queue = operands->queue, .job.length = length};
+static nd_status sort_in_batches(int count, const ndi_operand *operands, int64_t length,
+                                 const ndi_attempt *attempt) {
+    const int64_t total = ndi_count(&operands->layout),
+                  limit = ndi_min(total, ndi_max(1, BATCH_KEYS / length) * length);
+    sorter s = {.queue = operands->queue, .job.length = length, .attempt = attempt};
     ndi_operand batch[2] = {operands[0], operands[count - 1]};
     nd_status status = open_sorter(&s, count, operands, limit);
     for (int64_t first = 0; first < total && !status; first += ndi_count(&batch->layout)) {
@@ -130,13 +122,34 @@ static nd_status sort(int count, const ndi_operand *operands) {
     return status;
 }
 
+/* The keys, and perhaps values. */
+static nd_status sort(int count, const ndi_operand *operands) {
+    const ndi_layout *keys = &operands->layout;
+    const int64_t total = ndi_count(keys), length = keys->rank ? keys->dim[keys->rank - 1] : 1;
+    if (total == 0 || (length == 1 && !ndi_rehearses_generally(operands->queue))) return ND_OK;
+    if (length > UINT32_MAX)
+        return ndi_fail(ND_ERR_EXTENT, "the last axis of extent %s holds 2^32 keys or more",
+                        NDI_SHOW(*keys));
+    /* True bools may differ in their bytes, and must still count as equal. */
+    const bool is_one_row = total == length && ndi_traits_of(operands->queue)->sorts_one_row &&
+                            operands->type != nd_bool,
+               is_in_place = count == 1 && sorts_in_place(operands, length);
+    nd_status status = ND_OK;
+    NDI_ATTEMPTS(attempt, operands->queue, status)
+        status = attempt.is_general || !(is_one_row || is_in_place)
+                     ? sort_in_batches(count, operands, length, &attempt)
+                 : is_one_row ? ndi_sort_row(count, operands)
+                              : sort_in_place(operands, length);
+    return status;
+}
+
 nd_status nd_sort(nd_view keys) {
     NDI_ENTER(__func__);
     ndi_views opened;
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, keys);
     if (!status) status = ndi_check_real(keys.type, "the keys");
     if (!status) status = sort(1, opened.at);
-    return ndi_close_views(&opened, status);
+    return NDI_NOTE(ndi_close_views(&opened, status), "sort", NDI_NOTED(keys));
 }
 
 /* Whether each key lies inside its own value, as a member of a struct does. */
@@ -162,5 +175,5 @@ nd_status nd_sort_by_key(nd_view keys, nd_view values) {
         status = ndi_fail(ND_ERR_ARGUMENT, "the keys and values overlap, so both cannot be written "
                                            "(keys may be a member of the values)");
     if (!status) status = sort(2, pair);
-    return ndi_close_views(&opened, status);
+    return NDI_NOTE(ndi_close_views(&opened, status), "sort_by_key", NDI_NOTED(keys, values));
 }

@@ -1,5 +1,6 @@
 /* nd_unique and nd_search_sorted. */
 #include "core/error.h"
+#include "jit/bundles/notes.h"
 #include "core/number.h"
 #include "jit/built_in.h"
 #include "ops/components.h"
@@ -34,7 +35,7 @@ nd_array nd_unique(nd_view from) {
     if (status) return ndi_failed_view(status);
     const nd_array copy = nd_clone(from);
     const nd_view row = nd_view_as(copy, ND_EXTENT(nd_size(from)));
-    status = nd_sort(row);
+    status = NDI_NOTE(nd_sort(row), "unique", NDI_NOTED(row));
     const nd_array result = status ? ndi_failed_view(status) : distinct(row);
     nd_free(copy);
     return result;
@@ -56,12 +57,14 @@ static nd_status check_search(const ndi_operand *to, const ndi_operand *sorted,
     return status ? status : ndi_check_same_extent(to, values);
 }
 
-static nd_status search(const ndi_operand *to, const ndi_operand *values, const void *sorted) {
+static nd_status run_search(const ndi_operand *to, const ndi_operand *values,
+                            const ndi_operand *sorted, const ndi_attempt *attempt) {
     static ndi_program program = NDI_BUILT_IN("ops/search.cuh", "search_sorted");
     ndi_layout pair[] = {to->layout, values->layout};
     ndi_sort_axes(2, pair);
     ndi_merge_axes(2, pair);
     for (int i = 0; i < 2; i++) ndi_at_least_one_axis(&pair[i]);
+    ndi_suit_attempt(attempt, 2, pair);
     const ndk_search_job job = {.all =
                                     ndi_counter(pair, (int64_t)NDK_THREADS * NDK_SEARCHED_TOGETHER),
                                 .to = ndi_borrow(to, &pair[0], true),
@@ -69,6 +72,12 @@ static nd_status search(const ndi_operand *to, const ndi_operand *values, const 
                                 .values = ndi_borrow(values, &pair[1], false)};
     return ndi_run_blocks(&program, NDI_JOB_AT(ndk_search_job, &job), to->queue,
                           ndi_ceil_div(job.all.items, job.all.rows));
+}
+
+static nd_status search(const ndi_operand *to, const ndi_operand *values, const void *sorted) {
+    nd_status status = ND_OK;
+    NDI_ATTEMPTS(attempt, to->queue, status) status = run_search(to, values, sorted, &attempt);
+    return status;
 }
 
 nd_status nd_search_sorted(nd_view to, nd_view sorted, nd_view values) {
@@ -79,5 +88,5 @@ nd_status nd_search_sorted(nd_view to, nd_view sorted, nd_view values) {
     if (!status) status = check_search(&views[0], &views[1], &views[2]);
     if (!status) status = ndi_set_inputs_apart(&opened);
     if (!status) status = ndi_by_component(&views[0], &views[2], search, &views[1]);
-    return ndi_close_views(&opened, status);
+    return NDI_NOTE(ndi_close_views(&opened, status), "search_sorted", NDI_NOTED(to, sorted, values));
 }

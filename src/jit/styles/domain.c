@@ -62,16 +62,16 @@ static nd_status run(ndi_program *program, ndi_call *call, ndi_queue *queue, int
     const ndi_style *style = call->signature.style;
     ndk_domain domain = {.items = ndi_product(rank, dim)};
     if (domain.items == 0) return ND_OK;
-    int fast = choose_fast_axis(call, rank);
     call->signature.rank = (int16_t)rank;
-    call->signature.fast_axis = (int8_t)fast;
+    call->signature.fast_axis = (int8_t)choose_fast_axis(call, rank);
     compare_views(call, queue, domain.items);
     ndi_variant *variant = NULL;
     nd_status status = ndi_find_variant(program, &call->signature, &variant);
     if (!status && variant->narrows) status = ndi_check_numbers(variant, call);
     if (!status && style->refine) status = style->refine(program, call, dim, &variant);
-    if (status || call->only_loads) return status;
+    if (status || call->only_loads || queue->device->rehearsal) return status;
 
+    const int fast = (int)variant->signature.fast_axis;
     for (int k = 0; k < rank; k++)
         domain.axis[k].value = (uint64_t)dim[k == rank - 1 ? fast : k + (k >= fast)];
     ndi_launch launch = {.args = call->args,

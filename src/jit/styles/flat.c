@@ -1,5 +1,6 @@
 #include "jit/styles/flat.h"
 
+#include "jit/bundles/loaded.h"
 #include "jit/generate.h"
 #include "jit/styles/caller.h"
 #include "jit/styles/strips.h"
@@ -58,7 +59,7 @@ static int64_t shape_grid(const ndi_variant *variant, ndk_domain *domain, int *e
 }
 
 /* No call starts in this style, so the ordinary variant has checked the numbers. */
-static const ndi_style flat_style = {.describe = ndi_describe_index,
+static const ndi_style flat_style = {.name = "flat", .describe = ndi_describe_index,
                                      .print_head = ndi_print_caller_head,
                                      .print_entry = print_entry,
                                      .find_entries = ndi_find_caller,
@@ -75,11 +76,12 @@ static bool follows_walk(const ndi_layout *layout, int fast, const int64_t *dim)
     return true;
 }
 
-static bool is_promising(const ndi_variant *variant, const int64_t *dim) {
+static bool is_promising(const ndi_program *program, const ndi_variant *variant, const int64_t *dim) {
     const ndi_signature *signature = &variant->signature;
     const ndi_device *device = signature->device;
     const ndi_function *probe = &variant->entries[PROBE_ENTRY];
-    if (!probe->code || probe->registers > LIGHT_REGISTERS || probe->local_bytes > 0 ||
+    const bool has_code = device->rehearsal ? has_probe(program, signature) : probe->code != NULL;
+    if (!has_code || probe->registers > LIGHT_REGISTERS || probe->local_bytes > 0 ||
         (signature->rank > 1 && probe->shared_bytes > 0))
         return false;
     return ndi_product(signature->rank, dim) >=
@@ -89,7 +91,7 @@ static bool is_promising(const ndi_variant *variant, const int64_t *dim) {
 
 nd_status ndi_prefer_flat(ndi_program *program, const ndi_call *call, const int64_t *dim,
                           ndi_variant **variant) {
-    if (!is_promising(*variant, dim)) return ND_OK;
+    if (!is_promising(program, *variant, dim)) return ND_OK;
     ndi_signature signature;
     memcpy(&signature, &call->signature, ndi_signature_bytes(&call->signature));
     signature.style = &flat_style;
@@ -105,7 +107,8 @@ nd_status ndi_prefer_flat(ndi_program *program, const ndi_call *call, const int6
                 slot->twin = (unsigned)(other + 1) & 63;
     }
     ndi_variant *found = NULL;
-    const nd_status status = ndi_find_variant(program, &signature, &found);
+    const nd_status status =
+        ((*variant)->is_bundled ? ndi_find_bundled : ndi_find_variant)(program, &signature, &found);
     if (!status && found->entries->local_bytes == 0) *variant = found;
-    return status;
+    return status == NDI_LACKING ? ND_OK : status;
 }

@@ -224,6 +224,7 @@ static nd_status run(ndi_program *program, ndi_call *call, ndi_queue *queue,
         slot->unit_axis = 0, slot->zero_axes = 0, slot->alignment = 0;
     ndi_variant *variant = NULL;
     status = ndi_find_variant(program, signature, &variant);
+    if (queue->device->rehearsal) return status;
     if (!status) status = check_grid(program, variant->entries, &grid);
     if (status || !program->checked)
         return status ? status : launch(program, variant, call, queue, &grid, NULL);
@@ -234,7 +235,7 @@ static nd_status run(ndi_program *program, ndi_call *call, ndi_queue *queue,
     return ndi_close_faults(&faults, status);
 }
 
-const ndi_style ndi_raw_style = {.writes_views = true,
+const ndi_style ndi_raw_style = {.name = "raw", .writes_views = true,
                                  .takes_pointers = true,
                                  .is_raw = true,
                                  .print_head = print_head,

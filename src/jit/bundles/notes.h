@@ -1,0 +1,41 @@
+/* While a bundle is being made, each process notes the public calls that need compiled code. A note
+ * has the types and layouts of a call's arguments, and none of their data. */
+#ifndef NDI_NOTES_H
+#define NDI_NOTES_H
+
+#include "jit/program.h"
+
+#define NDI_NOTES_SETTING "NDCUDA_BUNDLE_NOTES"
+
+enum { NDI_MAX_NOTED = ND_MAX_ARGS + 4 };
+
+/* The names and arguments of notes are stored data: docs/bundle-format.md lists them. */
+typedef struct ndi_note {
+    const char *name;
+    const char *text;           /* An expression, or the name of a function or variable, or NULL. */
+    const ndi_program *program; /* A user's, or NULL. */
+    int count;
+    const nd_arg *args;
+    int more_count; /* The variadic ones, which follow. */
+    const nd_arg *more;
+} ndi_note;
+
+bool ndi_takes_notes(void);
+
+/* Notes a call that has ended with `status`, unless that is a failure. Returns the first failure. */
+nd_status ndi_note_call(nd_status status, const ndi_note *note);
+
+/* The same, for `status` and some members of an ndi_note. Unless notes are taken, it costs a test. */
+#define NDI_NOTE(status, name_, ...)                                                               \
+    (ndi_takes_notes() ? ndi_note_call(status, &(ndi_note){.name = (name_), __VA_ARGS__})          \
+                       : (status))
+
+/* The members for some arguments, each of which ND_ARG takes. */
+#define NDI_NOTED(...) NDI_NOTED_AS(ND_ARGS_(~, __VA_ARGS__))
+#define NDI_NOTED_AS(...) NDI_NOTED_IN(__VA_ARGS__)
+#define NDI_NOTED_IN(first, count_, ...) .count = (count_), .args = __VA_ARGS__
+
+/* An argument that only has a type. */
+#define NDI_TYPE_ARG(type_) ((nd_arg){.kind = ND_ARG_VALUE, .type = (type_)})
+
+#endif
