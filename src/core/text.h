@@ -22,8 +22,8 @@ void ndi_text_free(ndi_text *text);
 #define NDI_COUNT_IN(text, type) ((text).size / sizeof(type))
 // NOLINTBEGIN(bugprone-macro-parentheses): a type cannot have them.
 #define NDI_FOR_ALL(type, each, text)                                                              \
-    for (type *each = (void *)(text).data;                                                         \
-         each && (const char *)each < (text).data + (text).size; each++)
+    for (type *each = (void *)(text).data; each && (const char *)each < (text).data + (text).size; \
+         each++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct ndi_strings {

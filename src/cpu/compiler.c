@@ -147,10 +147,10 @@ void ndi_add_options(ndi_strings *command, const ndi_source *source, const char 
                                ? "-Wall -Wno-error -Wno-error=narrowing -Wno-unknown-pragmas "
                                  "-Wno-unused-function -Wno-psabi"
                                : "-w");
-    ndi_add_words(command, source->debug                        ? "-O0 -g"
-                           : source->for_reading                ? "-O3"
-                           : source->target ? "-O3 -s -Wl,-z,noseparate-code"
-                                                                : "-O3 -g1");
+    ndi_add_words(command, source->debug         ? "-O0 -g"
+                           : source->for_reading ? "-O3"
+                           : source->target      ? "-O3 -s -Wl,-z,noseparate-code"
+                                                 : "-O3 -g1");
     if (source->for_reading) ndi_add_words(command, "-S");
     /* Not -ffast-math: linking with it changes how the whole process treats subnormal numbers. */
     ndi_add_words(command, source->fast_math

@@ -60,8 +60,9 @@ static nd_status open_in_memory(const ndi_text *image, void **library) {
                      ? open_library(path, library)
                      : ndi_out_of_memory();
     else if (open_own_copy(image, library))
-        status = ndi_fail(ND_ERR_IO, "a bundle's code for the CPU is loaded through /proc, which is "
-                                     "not mounted (mount it, or set TMPDIR to a writable directory)");
+        status =
+            ndi_fail(ND_ERR_IO, "a bundle's code for the CPU is loaded through /proc, which is "
+                                "not mounted (mount it, or set TMPDIR to a writable directory)");
     close(file);
     return status;
 }

@@ -6,16 +6,16 @@
 
 #include <limits.h>
 
-typedef struct ndi_target {
+typedef struct ndi_architecture {
     char name[16]; /* As "90" or "90a". */
     bool is_ptx;   /* The driver finishes the code. */
-} ndi_target;
+} ndi_architecture;
 
 typedef struct ndi_gpu_build {
     const ndi_source *source;
     const char *scratch;
     char toolkit[PATH_MAX];
-    ndi_target target;
+    ndi_architecture target;
     ndi_strings directories; /* Of the user's headers. */
     ndi_strings flags;       /* The user's that are for the compiler to see. */
 } ndi_gpu_build;

@@ -23,7 +23,7 @@ ndi_source ndi_source_of(const ndi_program *program, const ndi_signature *signat
 }
 
 nd_status ndi_explain_log(const ndi_program *program, const ndi_signature *signature,
-                         const ndi_text *log) {
+                          const ndi_text *log) {
     if (signature->style->explain) return signature->style->explain(program, log->data);
     if (ndi_lacks_function(program, log->data))
         return ndi_fail(ND_ERR_COMPILE, "%s has no function named %s", program->path,
@@ -60,7 +60,8 @@ static nd_status fail_for_lack(nd_status status, const ndi_program *program,
     if (*program->path != '<') ndi_print(&what, " of %s", program->path);
     ndi_print(&what, " is in no bundle for %s (", signature->device->info.id);
     ndi_explain_lack(program, signature->device, &what);
-    status = what.failed ? ndi_out_of_memory() : ndi_fail(status, "%s), and %s", what.data, obstacle);
+    status =
+        what.failed ? ndi_out_of_memory() : ndi_fail(status, "%s), and %s", what.data, obstacle);
     ndi_text_free(&what);
     return status;
 }

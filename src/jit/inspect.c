@@ -103,9 +103,12 @@ static char *text_of(nd_kernel kernel, listing form) {
         signature.device = form.gpu;
     }
     ndi_text text = {0};
-    nd_status status = form.is_compiled && ndi_is_enabled("NDCUDA_NO_COMPILE")
-                           ? ndi_fail(ND_ERR_COMPILE, "a listing of %s takes a compiler, and NDCUDA_NO_COMPILE is set", program->function)
-                           : ndi_generate(program, &signature, &text);
+    nd_status status =
+        form.is_compiled && ndi_is_enabled("NDCUDA_NO_COMPILE")
+            ? ndi_fail(ND_ERR_COMPILE,
+                       "a listing of %s takes a compiler, and NDCUDA_NO_COMPILE is set",
+                       program->function)
+            : ndi_generate(program, &signature, &text);
     if (!status && form.is_compiled)
         ndi_with_stack(NDI_COMPILER_STACK, run_translation,
                        &(translation){program, &signature, &form, &text, &status});

@@ -161,9 +161,9 @@ static nd_kernel from_unread_file(const char *path, int error, const char *funct
     const nd_status status = is_absence(error) ? ndi_count_bundles(&(int){0}) : ND_OK;
     const char *source = !status && is_absence(error) ? ndi_bundled_source(path) : NULL;
     if (source) return create_kernel(source, path, function, options, false);
-    return (nd_kernel){.status = status ? status
-                                        : ndi_fail_io(error, "cannot read \"%s\": %s", path,
-                                                      strerror(error))};
+    return (nd_kernel){
+        .status =
+            status ? status : ndi_fail_io(error, "cannot read \"%s\": %s", path, strerror(error))};
 }
 
 nd_kernel nd_kernel_from_file(const char *path, const char *function,

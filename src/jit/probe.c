@@ -38,8 +38,11 @@ static nd_status explain(const ndi_program *program, const char *log) {
                              log);
 }
 
-static const ndi_style probe_style = {.name = "probe", 
-    .is_raw = true, .print_head = print_head, .print_entry = print_entry, .explain = explain};
+static const ndi_style probe_style = {.name = "probe",
+                                      .is_raw = true,
+                                      .print_head = print_head,
+                                      .print_entry = print_entry,
+                                      .explain = explain};
 
 static nd_status sign(const ndi_program *program, const nd_type *record, ndi_signature *signature) {
     const ndi_variant *latest = program->latest;

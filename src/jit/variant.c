@@ -175,9 +175,8 @@ nd_status ndi_find_bundled(ndi_program *program, const ndi_signature *signature,
 }
 
 /* Its frame is kept out of a launch that finds its variant at once. */
-__attribute__((noinline)) static nd_status seek(ndi_program *program,
-                                                const ndi_signature *signature,
-                                                ndi_variant **variant) {
+__attribute__((noinline)) static nd_status
+seek(ndi_program *program, const ndi_signature *signature, ndi_variant **variant) {
     if (signature->device->rehearsal) return rehearse(program, signature, variant);
     nd_status status = ndi_find_bundled(program, signature, variant);
     if (status != NDI_LACKING) return status;

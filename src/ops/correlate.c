@@ -68,7 +68,8 @@ static int patch_side(int64_t size, int64_t most) {
     return (int)ndi_ceil_div(size, ndi_ceil_div(size, most));
 }
 
-static nd_status run(const ndi_operand *to, const ndi_operand *from, const filter *how, const ndi_attempt *attempt) {
+static nd_status run(const ndi_operand *to, const ndi_operand *from, const filter *how,
+                     const ndi_attempt *attempt) {
     static ndi_program program = NDI_BUILT_IN("ops/correlate.cuh", "correlate");
     ndi_layout layouts[] = {to->layout, from->layout, how->weights.layout};
     if (layouts[WEIGHTS].rank < to->layout.rank) /* The components. */
@@ -77,7 +78,8 @@ static nd_status run(const ndi_operand *to, const ndi_operand *from, const filte
     ndi_suit_attempt(attempt, LAYOUTS, layouts);
     const int64_t *sides = layouts[TO].dim + layouts->rank - 2,
                   *taps = layouts[WEIGHTS].dim + layouts->rank - 2;
-    const bool is_tall = ndi_traits_of(to->queue)->warp_bits && !attempt->is_general && sides[0] >= SHORTEST_LINE &&
+    const bool is_tall = ndi_traits_of(to->queue)->warp_bits && !attempt->is_general &&
+                         sides[0] >= SHORTEST_LINE &&
                          (taps[0] > 1 || sides[1] < NDK_CORRELATED_TILE / 2);
     ndk_correlate_job job = {.is_wide = is_wide(to, from, &how->weights),
                              .height = is_tall ? NDK_TALL_TILE : 1,
@@ -126,5 +128,7 @@ nd_status nd_correlate(nd_view to, nd_view from, nd_view weights, nd_edge edge) 
     if (status) return ndi_close_views(&opened, status);
     filter how = {views[WEIGHTS], edge};
     add_leading_axes(&how.weights.layout, from.extent.rank);
-    return NDI_NOTE(ndi_close_views(&opened, ndi_by_component(&views[TO], &views[FROM], correlate, &how)), "correlate", NDI_NOTED(to, from, weights));
+    return NDI_NOTE(
+        ndi_close_views(&opened, ndi_by_component(&views[TO], &views[FROM], correlate, &how)),
+        "correlate", NDI_NOTED(to, from, weights));
 }

@@ -1,8 +1,8 @@
 #include "ops/eval.h"
 
 #include "core/error.h"
-#include "jit/bundles/notes.h"
 #include "core/overlap.h"
+#include "jit/bundles/notes.h"
 #include "ops/copy.h"
 #include "ops/counter.h"
 #include "ops/eval_tiles.h"
@@ -144,5 +144,6 @@ nd_status nd_eval_args(nd_view to, const char *expression, int count, const nd_a
     ndi_formula formula;
     nd_status status = ndi_open_formula(&to, expression, count, args, &opened, &formula);
     if (!status) status = ndi_eval(&opened.target, &formula);
-    return NDI_NOTE(ndi_close_arguments(&opened, status), "eval", NDI_NOTED(to), .text = expression, .more_count = count, .more = args);
+    return NDI_NOTE(ndi_close_arguments(&opened, status), "eval", NDI_NOTED(to), .text = expression,
+                    .more_count = count, .more = args);
 }

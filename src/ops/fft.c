@@ -111,7 +111,8 @@ static nd_status transform(ndi_views *opened, const nd_index *axes, bool is_inve
     const bool takes_short_cuts = !ndi_rehearses_generally(to->queue);
     int64_t points = takes_short_cuts ? 1 : 2;
     for (int axis = 0; axis < signal->rank; axis++) {
-        if (takes_short_cuts && signal->dim[axis] == 1 && axis != pass.halved) pass.axes &= ~(1u << axis);
+        if (takes_short_cuts && signal->dim[axis] == 1 && axis != pass.halved)
+            pass.axes &= ~(1u << axis);
         if (ndi_transforms_axis(&pass, axis)) points *= signal->dim[axis];
     }
     if (is_inverse) pass.scale = 1 / (double)points;
@@ -134,5 +135,6 @@ nd_status nd_fft(nd_view to, nd_view from, nd_index axes) {
 
 nd_status nd_inverse_fft(nd_view to, nd_view from, nd_index axes) {
     NDI_ENTER(__func__);
-    return NDI_NOTE(open_and_transform(to, from, axes, true), "inverse_fft", NDI_NOTED(to, from, axes));
+    return NDI_NOTE(open_and_transform(to, from, axes, true), "inverse_fft",
+                    NDI_NOTED(to, from, axes));
 }

@@ -174,8 +174,7 @@ static nd_status run_tuned(ndi_folding fold) {
  * `rank` past that has several plans. */
 static int general_kept_rank(const ndk_fold_job *job, int rank, ndi_attempt *attempt) {
     const bool scans = job->kind != NDK_REDUCE;
-    const int usual = scans ? ND_MAX_RANK - 1 : ND_MAX_RANK / 2,
-              most = (int)ndi_max(usual, rank),
+    const int usual = scans ? ND_MAX_RANK - 1 : ND_MAX_RANK / 2, most = (int)ndi_max(usual, rank),
               least = scans ? usual : (int)ndi_min(usual, ND_MAX_RANK - rank),
               room = ND_MAX_RANK - (job->to.layout.rank - job->kept_rank),
               own = (int)ndi_min(ndi_max(usual, job->kept_rank), room);

@@ -1,6 +1,6 @@
 #include "core/error.h"
-#include "jit/bundles/notes.h"
 #include "core/number.h"
+#include "jit/bundles/notes.h"
 #include "ops/counter.h"
 #include "ops/eval.h"
 #include "ops/fill.h"
@@ -58,8 +58,11 @@ static void choose_generally(const nd_type *type, int bins, ndi_attempt *attempt
                     : *edges == NDK_NO_EDGES   ? NO_EDGES
                     : bins > NDK_LOCAL_BINS    ? MANY
                                                : FEW,
-              way = ndi_choose(attempt, own, 1 + (type->kind == NDI_FLOAT ? DOUBLE_EDGES : NO_EDGES));
-    *edges = way == DOUBLE_EDGES ? NDK_DOUBLE_EDGES : way == NO_EDGES ? NDK_NO_EDGES : NDK_OWN_EDGES;
+              way =
+                  ndi_choose(attempt, own, 1 + (type->kind == NDI_FLOAT ? DOUBLE_EDGES : NO_EDGES));
+    *edges = way == DOUBLE_EDGES ? NDK_DOUBLE_EDGES
+             : way == NO_EDGES   ? NDK_NO_EDGES
+                                 : NDK_OWN_EDGES;
     *local = way == FEW || type->size == 1 ? NDK_LOCAL_BINS : 0;
 }
 
@@ -76,7 +79,8 @@ static nd_status count_values(const ndi_operand *totals, const ndi_operand *from
     enum ndk_edges edges = choose_edges(source.type, bins);
     ndi_counting how = totals->queue->backend->tuning->histogram(source.type->size, bins->count);
     if (edges == NDK_NO_EDGES && how.local == NDK_TABLED) how.local = NDK_LOCAL_BINS;
-    if (attempt->is_general) choose_generally(source.type, bins->count, attempt, &edges, &how.local);
+    if (attempt->is_general)
+        choose_generally(source.type, bins->count, attempt, &edges, &how.local);
     const int64_t count = ndi_count(&source.layout),
                   share = ndi_max(count / (how.blocks * (int64_t)device->processors), how.least);
     const int64_t block_values =
@@ -122,5 +126,6 @@ nd_status nd_histogram(nd_view counts, nd_view from, double low, double high) {
     }
     if (!status) status = ndi_convert(&pair[0], &totals);
     ndi_close(&totals);
-    return NDI_NOTE(ndi_close_views(&opened, status), "histogram", NDI_NOTED(counts, from, low, high));
+    return NDI_NOTE(ndi_close_views(&opened, status), "histogram",
+                    NDI_NOTED(counts, from, low, high));
 }

@@ -1,7 +1,7 @@
 /* Gathers and scatters. One side is dense, and the other is reached through the indices. */
 #include "core/error.h"
-#include "jit/bundles/notes.h"
 #include "jit/built_in.h"
+#include "jit/bundles/notes.h"
 #include "ops/counter.h"
 #include "ops/views.h"
 #include "runtime/fault.h"
@@ -59,8 +59,8 @@ static nd_status add_widely(ndi_queue *queue, const ndk_indexed_job *plain, cons
     return status;
 }
 
-static nd_status run(ndi_queue *queue, movement kind, const ndi_operand *sides, const ndi_layout *spread_sides,
-                     int axis, const ndi_attempt *attempt) {
+static nd_status run(ndi_queue *queue, movement kind, const ndi_operand *sides,
+                     const ndi_layout *spread_sides, int axis, const ndi_attempt *attempt) {
     static ndi_program moves = NDI_BUILT_IN_MOVE("ops/indexed.cuh", "move_indexed"),
                        adds = NDI_BUILT_IN("ops/indexed.cuh", "move_indexed");
     const bool widens = sides[SUMS].type;
@@ -119,7 +119,8 @@ static nd_status plan(movement kind, const ndi_operand *to, const ndi_operand *f
     const nd_type *part = ndi_innermost(to->type);
     if (kind == SCATTER_ADD && (part == nd_f16 || part == nd_bf16))
         status = open_sums(sides, axis, &all[SUMS]);
-    NDI_ATTEMPTS(attempt, to->queue, status) status = run(to->queue, kind, sides, all, axis, &attempt);
+    NDI_ATTEMPTS(attempt, to->queue, status)
+        status = run(to->queue, kind, sides, all, axis, &attempt);
     ndi_close(&sides[SUMS]);
     return status;
 }
@@ -140,15 +141,18 @@ static nd_status move(movement kind, const nd_view *to, const nd_view *from, con
 
 nd_status nd_gather(nd_view to, nd_view from, nd_view indices, int axis) {
     NDI_ENTER(__func__);
-    return NDI_NOTE(move(GATHER, &to, &from, &indices, axis), "gather", NDI_NOTED(to, from, indices, axis));
+    return NDI_NOTE(move(GATHER, &to, &from, &indices, axis), "gather",
+                    NDI_NOTED(to, from, indices, axis));
 }
 
 nd_status nd_scatter(nd_view to, nd_view from, nd_view indices, int axis) {
     NDI_ENTER(__func__);
-    return NDI_NOTE(move(SCATTER, &to, &from, &indices, axis), "scatter", NDI_NOTED(to, from, indices, axis));
+    return NDI_NOTE(move(SCATTER, &to, &from, &indices, axis), "scatter",
+                    NDI_NOTED(to, from, indices, axis));
 }
 
 nd_status nd_scatter_add(nd_view to, nd_view from, nd_view indices, int axis) {
     NDI_ENTER(__func__);
-    return NDI_NOTE(move(SCATTER_ADD, &to, &from, &indices, axis), "scatter_add", NDI_NOTED(to, from, indices, axis));
+    return NDI_NOTE(move(SCATTER_ADD, &to, &from, &indices, axis), "scatter_add",
+                    NDI_NOTED(to, from, indices, axis));
 }

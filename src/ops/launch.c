@@ -19,7 +19,9 @@ nd_status nd_for_each_args(nd_kernel kernel, nd_extent domain, int count, const 
     if (!status)
         status =
             launch(&opened, &ndi_each_style, &(ndi_shape){.rank = domain.rank, .dim = domain.dim});
-    if (!status) status = NDI_NOTE(status, "for_each", NDI_NOTED(domain), .text = opened.program->function, .program = opened.program, .more_count = count, .more = args);
+    if (!status)
+        status = NDI_NOTE(status, "for_each", NDI_NOTED(domain), .text = opened.program->function,
+                          .program = opened.program, .more_count = count, .more = args);
     return ndi_close_arguments(&opened, status);
 }
 
@@ -33,7 +35,9 @@ nd_status nd_launch_args(nd_kernel kernel, nd_extent blocks, nd_extent threads, 
                         &(ndi_shape){blocks.rank, blocks.dim, &threads, shared_bytes});
     /* What this device cannot run may be meant for another. */
     if (!status || (status == ND_ERR_UNSUPPORTED && opened.queue)) {
-        const nd_status noted = NDI_NOTE(ND_OK, "launch", .text = opened.program->function, .program = opened.program, .more_count = count, .more = args);
+        const nd_status noted =
+            NDI_NOTE(ND_OK, "launch", .text = opened.program->function, .program = opened.program,
+                     .more_count = count, .more = args);
         if (noted) status = noted;
     }
     return ndi_close_arguments(&opened, status);

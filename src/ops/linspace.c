@@ -1,6 +1,6 @@
 #include "core/error.h"
-#include "jit/bundles/notes.h"
 #include "jit/built_in.h"
+#include "jit/bundles/notes.h"
 #include "ops/arguments.h"
 #include "ops/views.h"
 

@@ -1,9 +1,9 @@
 /* nd_matmul: its checks, the type that it computes in, and its choice of a way. */
 #include "core/error.h"
-#include "jit/bundles/attempt.h"
-#include "jit/bundles/notes.h"
 #include "core/number.h"
 #include "core/overlap.h"
+#include "jit/bundles/attempt.h"
+#include "jit/bundles/notes.h"
 #include "ops/components.h"
 #include "ops/fill.h"
 #include "ops/matmul_kernels.h"

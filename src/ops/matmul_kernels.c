@@ -96,7 +96,8 @@ static ndi_tile_size choose_tile(const ndi_factors *factors, bool is_general) {
     const ndi_queue *queue = factors->to.starts.queue;
     const int64_t m = factors->to.rows, n = factors->to.columns;
     if (ndi_traits_of(queue)->takes_grids) {
-        const int side = !is_general && ndi_min(m, n) > WIDE_GPU_TILE / 2 ? WIDE_GPU_TILE : NDK_PRODUCT_SIDE;
+        const int side =
+            !is_general && ndi_min(m, n) > WIDE_GPU_TILE / 2 ? WIDE_GPU_TILE : NDK_PRODUCT_SIDE;
         return (ndi_tile_size){side, side};
     }
     const int64_t wanted =

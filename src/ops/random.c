@@ -1,9 +1,9 @@
 /* Random fills. Values are made in row-major order in packed memory: the destination itself, or
  * scratch that is small enough to stay in the cache until it is copied there. */
 #include "core/error.h"
-#include "jit/bundles/notes.h"
 #include "core/number.h"
 #include "jit/built_in.h"
+#include "jit/bundles/notes.h"
 #include "ops/counter.h"
 #include "ops/move.h"
 #include "runtime/submit.h"
@@ -202,7 +202,8 @@ static nd_status fill(const nd_view *view, nd_rng *rng, const nd_draw *draw, con
 }
 
 static nd_status fill_all(const nd_view *view, nd_rng *rng, nd_draw draw) {
-    return NDI_NOTE(fill(view, rng, &draw, &view->extent, &(nd_index){.rank = view->extent.rank}), "random", NDI_NOTED(*view, (int)draw.distribution));
+    return NDI_NOTE(fill(view, rng, &draw, &view->extent, &(nd_index){.rank = view->extent.rank}),
+                    "random", NDI_NOTED(*view, (int)draw.distribution));
 }
 
 nd_status nd_random_uniform(nd_view to, nd_rng *rng, double low, double high) {
@@ -229,5 +230,7 @@ nd_status nd_random_part(nd_view to, nd_rng *rng, const nd_draw *draw, nd_extent
                          nd_index origin) {
     NDI_ENTER(__func__);
     const nd_status status = fill(&to, rng, draw, &whole, &origin);
-    return status ? status : NDI_NOTE(ND_OK, "random_part", NDI_NOTED(to, (int)draw->distribution, whole, origin));
+    return status ? status
+                  : NDI_NOTE(ND_OK, "random_part",
+                             NDI_NOTED(to, (int)draw->distribution, whole, origin));
 }

@@ -1,7 +1,7 @@
 /* nd_concatenate, nd_roll and nd_pad, which are made of copies. */
 #include "core/overlap.h"
-#include "ops/copy.h"
 #include "jit/bundles/notes.h"
+#include "ops/copy.h"
 #include "ops/edge.h"
 #include "ops/eval.h"
 #include "ops/fill.h"

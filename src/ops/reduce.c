@@ -2,9 +2,9 @@
 #include "ops/reduce.h"
 
 #include "core/error.h"
-#include "jit/bundles/notes.h"
 #include "core/number.h"
 #include "core/overlap.h"
+#include "jit/bundles/notes.h"
 #include "ops/components.h"
 #include "ops/copy.h"
 #include "ops/fold.h"
@@ -141,7 +141,8 @@ nd_status nd_reduce_eval_args(nd_view to, nd_op op, const char *expression, int 
         if (!status) status = ndi_stretch_formula(&formula, extent.rank, extent.dim);
         if (!status) status = reduce(&opened.target, op, &formula, &extent, NULL);
     }
-    return NDI_NOTE(ndi_close_arguments(&opened, status), "reduce_eval", NDI_NOTED(to, (int)op), .text = expression, .more_count = count, .more = args);
+    return NDI_NOTE(ndi_close_arguments(&opened, status), "reduce_eval", NDI_NOTED(to, (int)op),
+                    .text = expression, .more_count = count, .more = args);
 }
 
 nd_status ndi_scan(const ndi_operand *to, nd_op op, const ndi_operand *from, int axis,
@@ -178,10 +179,12 @@ static nd_status scan(const nd_view *to, nd_op op, const nd_view *from, int axis
 
 nd_status nd_scan(nd_view to, nd_op op, nd_view from, int axis) {
     NDI_ENTER(__func__);
-    return NDI_NOTE(scan(&to, op, &from, axis, NDK_INCLUSIVE), "scan", NDI_NOTED(to, (int)op, from, axis));
+    return NDI_NOTE(scan(&to, op, &from, axis, NDK_INCLUSIVE), "scan",
+                    NDI_NOTED(to, (int)op, from, axis));
 }
 
 nd_status nd_scan_exclusive(nd_view to, nd_op op, nd_view from, int axis) {
     NDI_ENTER(__func__);
-    return NDI_NOTE(scan(&to, op, &from, axis, NDK_EXCLUSIVE), "scan_exclusive", NDI_NOTED(to, (int)op, from, axis));
+    return NDI_NOTE(scan(&to, op, &from, axis, NDK_EXCLUSIVE), "scan_exclusive",
+                    NDI_NOTED(to, (int)op, from, axis));
 }

@@ -123,5 +123,6 @@ nd_status nd_reduce_rows(nd_view to, nd_op op, nd_view values, nd_view offsets) 
     if (!status) status = ndi_set_inputs_apart(&opened);
     if (!status && ndi_count(&target->layout) > 0)
         status = reduce_in_groups(target, op, opened.at + 1);
-    return NDI_NOTE(ndi_close_views(&opened, status), "reduce_rows", NDI_NOTED(to, (int)op, values, offsets));
+    return NDI_NOTE(ndi_close_views(&opened, status), "reduce_rows",
+                    NDI_NOTED(to, (int)op, values, offsets));
 }

@@ -12,10 +12,10 @@ static const ndi_command_kind kind = {.run = run, .job_bytes = sizeof(ndi_sums)}
 bool ndi_scan_packed(const ndi_operand *to, nd_op op, const ndi_operand *from, int axis,
                      bool is_exclusive, nd_status *status) {
     const int64_t count = ndi_count(&to->layout);
-    if (!to->queue->backend->running_sums || ndi_rehearses_generally(to->queue) || op != ND_SUM || to->type != from->type ||
-        !ndi_is_integer(to->type) || to->type->size < 4 || count != to->layout.dim[axis] ||
-        count > NDI_MOST_IN_ONE_PASS || !ndi_is_packed_in_words(&to->layout) ||
-        !ndi_is_packed_in_words(&from->layout))
+    if (!to->queue->backend->running_sums || ndi_rehearses_generally(to->queue) || op != ND_SUM ||
+        to->type != from->type || !ndi_is_integer(to->type) || to->type->size < 4 ||
+        count != to->layout.dim[axis] || count > NDI_MOST_IN_ONE_PASS ||
+        !ndi_is_packed_in_words(&to->layout) || !ndi_is_packed_in_words(&from->layout))
         return false;
     ndi_sums job = {.to = to->layout.data,
                     .from = from->layout.data,

@@ -1,8 +1,8 @@
 /* A selection counts what each piece of its source keeps, scans the counts, and then moves the
  * elements. A back end may do all that in one pass, where the count need not be known first. */
 #include "core/error.h"
-#include "jit/bundles/notes.h"
 #include "core/number.h"
+#include "jit/bundles/notes.h"
 #include "ops/copy.h"
 #include "ops/counter.h"
 #include "ops/eval.h"
@@ -54,13 +54,14 @@ static bool stages(const ndi_layout *layout) {
     return layout->rank == 1 && layout->size <= NDK_LARGEST_STAGED && ndi_needs_staging(layout);
 }
 
-static nd_status move_by_warps(const selection *s, const ndi_operand *to,
-                               const ndi_operand *faults, bool is_general) {
+static nd_status move_by_warps(const selection *s, const ndi_operand *to, const ndi_operand *faults,
+                               bool is_general) {
     static ndi_program program = NDI_BUILT_IN_MOVE("ops/select_pieces.cuh", "compact");
-    const ndi_job job = NDI_JOB(
-        ndk_compact_job, .stages_to = !is_general && stages(&to->layout), .stages_from = stages(&s->from.layout),
-        .steps = (int)(s->piece / NDK_WARP), .all = ndi_counter(&s->from.layout, 0), .to = *to,
-        .from = s->from, .bits = s->bits, .starts = s->starts, .faults = *faults);
+    const ndi_job job =
+        NDI_JOB(ndk_compact_job, .stages_to = !is_general && stages(&to->layout),
+                .stages_from = stages(&s->from.layout), .steps = (int)(s->piece / NDK_WARP),
+                .all = ndi_counter(&s->from.layout, 0), .to = *to, .from = s->from, .bits = s->bits,
+                .starts = s->starts, .faults = *faults);
     return ndi_run_blocks(&program, job, s->queue, ndi_ceil_div(s->count, s->piece * NDK_WARPS));
 }
 
@@ -175,7 +176,8 @@ static nd_status select_in_passes(selection *s, const ndi_operand *to, const ndi
 /* One pass takes packed words and a mask of packed bytes, if it cannot overflow `to` or `count`. */
 static bool suits_one_pass(const selection *s, const ndi_operand *to, const ndi_operand *count) {
     const int64_t size = to->layout.size;
-    return s->queue->backend->select && !ndi_rehearses_generally(s->queue) && (size == 4 || size == 8) && s->count > 0 &&
+    return s->queue->backend->select && !ndi_rehearses_generally(s->queue) &&
+           (size == 4 || size == 8) && s->count > 0 &&
            s->count <= ndi_min(to->layout.dim[0], NDI_MOST_IN_ONE_PASS) &&
            s->count <= ndi_greatest_of(count->type) && ndi_is_packed_in_words(&to->layout) &&
            ndi_is_packed_in_words(&s->from.layout) && s->mask.layout.size == 1 &&
@@ -223,5 +225,6 @@ nd_status nd_select_into(nd_view to, nd_view count, nd_view from, nd_view mask) 
                      ? select_in_one_pass(&s, &views[0], &views[1])
                      : select_in_passes(&s, &views[0], &views[1]);
     close_selection(&s);
-    return NDI_NOTE(ndi_close_views(&opened, status), "select_into", NDI_NOTED(to, count, from, mask));
+    return NDI_NOTE(ndi_close_views(&opened, status), "select_into",
+                    NDI_NOTED(to, count, from, mask));
 }

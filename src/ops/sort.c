@@ -1,7 +1,7 @@
 #include "core/error.h"
-#include "jit/bundles/notes.h"
 #include "core/overlap.h"
 #include "jit/built_in.h"
+#include "jit/bundles/notes.h"
 #include "ops/move.h"
 #include "ops/sort_row.h"
 #include "ops/sort_steps.h"
@@ -70,7 +70,9 @@ static nd_status open_sorter(sorter *s, int count, const ndi_operand *operands, 
     nd_status status = ndi_open_scratch(s->queue, nd_u32, 1, &most, &s->order);
     for (int i = 0; i < count && !status; i++)
         status = ndi_open_scratch(s->queue, operands[i].type, 1, &most, &s->copies[i]);
-    if (status || (s->job.length <= ndi_traits_of(s->queue)->most_ranked && !s->attempt->is_general)) return status;
+    if (status ||
+        (s->job.length <= ndi_traits_of(s->queue)->most_ranked && !s->attempt->is_general))
+        return status;
     const nd_type *code = operands->type->size == 8 ? nd_u64 : nd_u32;
     status = ndi_open_scratch(s->queue, code, 1, &most, &s->codes);
     s->job = (ndi_sort){.codes = s->codes.layout.data,

@@ -1,8 +1,8 @@
 /* nd_unique and nd_search_sorted. */
 #include "core/error.h"
-#include "jit/bundles/notes.h"
 #include "core/number.h"
 #include "jit/built_in.h"
+#include "jit/bundles/notes.h"
 #include "ops/components.h"
 #include "ops/copy.h"
 #include "ops/counter.h"
@@ -88,5 +88,6 @@ nd_status nd_search_sorted(nd_view to, nd_view sorted, nd_view values) {
     if (!status) status = check_search(&views[0], &views[1], &views[2]);
     if (!status) status = ndi_set_inputs_apart(&opened);
     if (!status) status = ndi_by_component(&views[0], &views[2], search, &views[1]);
-    return NDI_NOTE(ndi_close_views(&opened, status), "search_sorted", NDI_NOTED(to, sorted, values));
+    return NDI_NOTE(ndi_close_views(&opened, status), "search_sorted",
+                    NDI_NOTED(to, sorted, values));
 }

@@ -8,7 +8,7 @@ typedef struct ndi_device {
     const ndi_backend *backend;
     nd_device_info info;
     struct ndi_queue *_Atomic default_queue; /* NULL until it is first used. */
-    struct ndi_queue *spare_queues; /* Structs of freed ones; guarded by NDI_LOCK_QUEUES. */
+    struct ndi_queue *spare_queues;  /* Structs of freed ones; guarded by NDI_LOCK_QUEUES. */
     struct ndi_rehearsal *rehearsal; /* NULL on a real one: see jit/bundles/attempt.h. */
 } ndi_device;
 

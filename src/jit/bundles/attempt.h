@@ -6,9 +6,9 @@
  *     NDI_ATTEMPTS(attempt, queue, status)
  *         status = attempt.is_general ? run_generally(...) : run_tuned(...);
  *
- * The body is skipped if `status` is a failure. With no bundle, it runs once. With one, it is tried on bundled code as tuned, then as
- * general, and at last as tuned with a compiler. So a body that fails must have changed nothing
- * that it reads. It is left only at its end. */
+ * The body is skipped if `status` is a failure. With no bundle, it runs once. With one, it is tried
+ * on bundled code as tuned, then as general, and at last as tuned with a compiler. So a body that
+ * fails must have changed nothing that it reads. It is left only at its end. */
 #ifndef NDI_ATTEMPT_H
 #define NDI_ATTEMPT_H
 

@@ -91,8 +91,8 @@ static void put_view(writer *own, const ndi_note *note, int i) {
     ndi_put_number(&own->outline, ndi_alignment_of(&layout));
     for (int axis = layout.rank - 1; axis >= 0; axis--) {
         put_roughly(own, layout.stride[axis], layout.size);
-        ndi_put_number(&own->outline,
-                       axis > 0 && layout.stride[axis - 1] / layout.dim[axis] == layout.stride[axis]);
+        ndi_put_number(&own->outline, axis > 0 && layout.stride[axis - 1] / layout.dim[axis] ==
+                                                      layout.stride[axis]);
     }
 }
 

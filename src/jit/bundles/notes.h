@@ -22,10 +22,12 @@ typedef struct ndi_note {
 
 bool ndi_takes_notes(void);
 
-/* Notes a call that has ended with `status`, unless that is a failure. Returns the first failure. */
+/* Notes a call that has ended with `status`, unless that is a failure. Returns the first failure.
+ */
 nd_status ndi_note_call(nd_status status, const ndi_note *note);
 
-/* The same, for `status` and some members of an ndi_note. Unless notes are taken, it costs a test. */
+/* The same, for `status` and some members of an ndi_note. Unless notes are taken, it costs a test.
+ */
 #define NDI_NOTE(status, name_, ...)                                                               \
     (ndi_takes_notes() ? ndi_note_call(status, &(ndi_note){.name = (name_), __VA_ARGS__})          \
                        : (status))

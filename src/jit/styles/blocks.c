@@ -13,7 +13,8 @@ static int64_t shape_grid(const ndi_variant *variant, ndk_domain *domain, int *e
     return domain->items;
 }
 
-const ndi_style ndi_blocks_style = {.name = "blocks", .describe = ndi_describe_index,
+const ndi_style ndi_blocks_style = {.name = "blocks",
+                                    .describe = ndi_describe_index,
                                     .print_head = ndi_print_caller_head,
                                     .print_entry = print_entry,
                                     .find_entries = ndi_find_caller,

@@ -15,7 +15,8 @@ static nd_status find_entries(const ndi_program *program, ndi_variant *variant) 
     return status ? status : ndi_find_probe(program, variant);
 }
 
-const ndi_style ndi_each_style = {.name = "each", .writes_views = true,
+const ndi_style ndi_each_style = {.name = "each",
+                                  .writes_views = true,
                                   .checks_numbers = true,
                                   .describe = ndi_describe_index,
                                   .print_head = ndi_print_caller_head,

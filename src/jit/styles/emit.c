@@ -26,7 +26,8 @@ static void print_entry(ndi_text *out, const ndi_program *program, const ndi_sig
     ndi_print_strips(out, program);
 }
 
-const ndi_style ndi_emit_style = {.name = "emit", .checks_numbers = true,
+const ndi_style ndi_emit_style = {.name = "emit",
+                                  .checks_numbers = true,
                                   .own_slots = 4,
                                   .describe = describe,
                                   .print_head = ndi_print_caller_head,

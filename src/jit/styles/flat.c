@@ -59,7 +59,8 @@ static int64_t shape_grid(const ndi_variant *variant, ndk_domain *domain, int *e
 }
 
 /* No call starts in this style, so the ordinary variant has checked the numbers. */
-static const ndi_style flat_style = {.name = "flat", .describe = ndi_describe_index,
+static const ndi_style flat_style = {.name = "flat",
+                                     .describe = ndi_describe_index,
                                      .print_head = ndi_print_caller_head,
                                      .print_entry = print_entry,
                                      .find_entries = ndi_find_caller,
@@ -76,7 +77,8 @@ static bool follows_walk(const ndi_layout *layout, int fast, const int64_t *dim)
     return true;
 }
 
-static bool is_promising(const ndi_program *program, const ndi_variant *variant, const int64_t *dim) {
+static bool is_promising(const ndi_program *program, const ndi_variant *variant,
+                         const int64_t *dim) {
     const ndi_signature *signature = &variant->signature;
     const ndi_device *device = signature->device;
     const ndi_function *probe = &variant->entries[PROBE_ENTRY];

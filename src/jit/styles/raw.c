@@ -235,7 +235,8 @@ static nd_status run(ndi_program *program, ndi_call *call, ndi_queue *queue,
     return ndi_close_faults(&faults, status);
 }
 
-const ndi_style ndi_raw_style = {.name = "raw", .writes_views = true,
+const ndi_style ndi_raw_style = {.name = "raw",
+                                 .writes_views = true,
                                  .takes_pointers = true,
                                  .is_raw = true,
                                  .print_head = print_head,
