@@ -158,6 +158,10 @@ embed = 'EMBED(ndi_text_of_$(subst /,_,$(subst .,_,$(1))), "$(patsubst include/%
 $(BUILD)/headers.inc: FORCE
 	$(call update,$(foreach header,$(EMBEDDED),$(call embed,$(header))) "#define NDI_SUM_OF_HEADERS \"$$(cat $(EMBEDDED) | sha256sum)\"")
 
+$(BUILD)/sources.inc: FORCE
+	$(call update,"#define NDI_SUM_OF_SOURCES \"$$(cat $(sort $(shell find $(addprefix src/,core runtime cpu cuda jit ops) -name '[!.]*.[ch]')) | sha256sum)\"")
+
+$(call objects,src/jit/bundles/format.c): $(BUILD)/sources.inc
 $(call objects,src/cli/bench/kernels.c): src/cli/bench/kernels.cu
 $(call objects,src/cli/bench/raw.c): src/cli/bench/raw_kernels.cu
 $(call objects,src/jit/headers.c): $(BUILD)/headers.inc $(EMBEDDED)

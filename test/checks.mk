@@ -226,7 +226,7 @@ lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(BUILD)/lint/kernels.ok $(GRID_FORMS:%=$(B
 	$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy $(filter-out test/%,$(PYTHON_SOURCES))
 
 # The analyser's default budget for a function takes five times as long.
-$(BUILD)/lint/%.c.ok: %.c .clang-tidy $(BUILD)/headers.inc $(CRITERION)/libs
+$(BUILD)/lint/%.c.ok: %.c .clang-tidy $(BUILD)/headers.inc $(CRITERION)/libs | $(BUILD)/sources.inc
 	@mkdir -p $(@D)
 	clang-tidy --quiet $< -- -Xclang -analyzer-config -Xclang max-nodes=40000 -std=c11 -D_GNU_SOURCE -Iinclude -Itest -Itest/support $(SOURCE_FLAGS) $(MPI_FLAGS) $(call criterion_flags,cflags) 2> $@.log
 	@touch $@

@@ -9,6 +9,7 @@ enum { CLI_USAGE = 2 };
 
 /* Each gets its own name as argv[0] and returns the exit code. */
 int cli_bench(int argc, char **argv);
+int cli_bundle(int argc, char **argv);
 int cli_cache(int argc, char **argv);
 int cli_info(int argc, char **argv);
 int cli_run(int argc, char **argv);

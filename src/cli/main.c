@@ -8,6 +8,7 @@ static const struct {
     {"run", "run a kernel on files and generated arrays, with no host code", cli_run},
     {"show", "print or draw what a file holds", cli_show},
     {"bench", "measure speed, as ratios to plain code in the same run", cli_bench},
+    {"bundle", "compile a program's kernels ahead of time, to ship with it", cli_bundle},
     {"cache", "show or clear the cache of compiled kernels", cli_cache},
     {"info", "list the version, devices, compilers and optional parts", cli_info},
 };

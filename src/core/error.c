@@ -41,9 +41,13 @@ void ndi_record_failure(nd_status status, const char *format, ...) {
     latest.status = status;
 }
 
-nd_status ndi_blame_file(const char *path, nd_status status) {
+const char *ndi_last_cause(void) {
     const char *cause = strstr(latest.message, ": ");
-    if (status) ndi_record_failure(status, "\"%s\": %s", path, cause ? cause + 2 : "");
+    return cause ? cause + 2 : "";
+}
+
+nd_status ndi_blame_file(const char *path, nd_status status) {
+    if (status) ndi_record_failure(status, "\"%s\": %s", path, ndi_last_cause());
     return status;
 }
 

@@ -40,6 +40,9 @@ void ndi_record_failure(nd_status status, const char *format, ...)
 #define ndi_fail_io(error, ...)                                                                    \
     ((error) == ENOMEM ? ndi_out_of_memory() : ndi_fail(ND_ERR_IO, __VA_ARGS__))
 
+/* The latest failure's message, without the name of its call. */
+const char *ndi_last_cause(void);
+
 /* Unless `status` is ND_OK, puts a file's path in the latest failure. */
 nd_status ndi_blame_file(const char *path, nd_status status);
 

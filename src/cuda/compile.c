@@ -46,6 +46,10 @@ nd_status ndi_cuda_name_compiler(int ordinal, const ndi_source *source, ndi_text
     int chip = source && source->target ? source->target->level : 0;
     const nd_status status = choose_target(ordinal, &chip, &nvrtc, &job);
     if (status) return status;
+    if (source && source->target && job.target.is_ptx)
+        return ndi_fail(ND_ERR_UNSUPPORTED,
+                        "NVRTC %d.%d does not know sm_%d (the code for sm_%s runs on later GPUs)",
+                        nvrtc.major, nvrtc.minor, chip, job.target.name);
     ndi_print(name, "NVRTC %d.%d -arch=%s_%s", nvrtc.major, nvrtc.minor,
               job.target.is_ptx ? "compute" : "sm", job.target.name);
     /* The library's name has the patch level. */

@@ -20,6 +20,7 @@ static nd_status make_key(const ndi_device *device, const ndi_source *source, nd
     nd_status status = device->backend->name_compiler(device->info.ordinal, source, &facts, &facts);
     ndi_print(&facts, "\n%s\n%s %d %d %d %d\n", device->info.model, nd_version(), ENTRY_FORMAT,
               source->fast_math, source->debug, source->warns);
+    if (source->target) ndi_print(&facts, "%d %d", source->target->family, source->target->level);
     *key = ndi_hash_bytes(ndi_hash_of_headers(), facts.data, facts.size);
     for (int i = 0; i < source->include_dirs->count; i++)
         *key = ndi_hash_text(*key, source->include_dirs->items[i]);
@@ -50,13 +51,19 @@ static bool is_current(const ndi_text *entry) {
            ndi_are_unchanged(&body, sizeof(ndi_hash) + strlen(warnings_of(entry)) + 1);
 }
 
+/* `path` becomes the image's. */
+static bool read_cached(const char *directory, ndi_hash key, ndi_text *entry, ndi_text *image,
+                        char *path) {
+    return ndi_store_get(directory, key, "entry", entry, path) && is_current(entry) &&
+           ndi_store_get(directory, stored_hash(entry->data), "image", image, path) &&
+           hash_of(image->data, image->size) == stored_hash(entry->data);
+}
+
 static bool load_cached(const ndi_device *device, const char *directory, ndi_hash key,
                         void **module, ndi_text *warnings) {
     char path[PATH_MAX];
     ndi_text entry = {0}, image = {0};
-    bool found = ndi_store_get(directory, key, "entry", &entry, path) && is_current(&entry) &&
-                 ndi_store_get(directory, stored_hash(entry.data), "image", &image, path) &&
-                 hash_of(image.data, image.size) == stored_hash(entry.data) &&
+    bool found = read_cached(directory, key, &entry, &image, path) &&
                  !device->backend->load(device->info.ordinal, path, &image, module);
     if (found && *warnings_of(&entry)) ndi_print(warnings, "%s", warnings_of(&entry));
     ndi_text_free(&entry);
@@ -126,6 +133,60 @@ nd_status ndi_load_or_compile(const ndi_device *device, const ndi_source *source
     if (*directory && !found) found = load_cached(device, directory, key, module, log);
     loaded_count += found;
     if (!found) status = compile(device, source, directory, key, module, log);
+    ndi_store_end_claim(claim);
+    return status;
+}
+
+void ndi_compiled_free(ndi_compiled *result) {
+    ndi_text_free(&result->image);
+    ndi_text_free(&result->log);
+    ndi_text_free(&result->includes.records);
+}
+
+static bool take_cached(const char *directory, ndi_hash key, ndi_compiled *result) {
+    char path[PATH_MAX];
+    ndi_text entry = {0};
+    const bool found = read_cached(directory, key, &entry, &result->image, path);
+    if (found) {
+        const size_t start = sizeof(ndi_hash) + strlen(warnings_of(&entry)) + 1;
+        ndi_append(&result->includes.records, entry.data + start,
+                   entry.size - start - sizeof(ndi_hash));
+    } else {
+        ndi_text_free(&result->image);
+    }
+    ndi_text_free(&entry);
+    return found;
+}
+
+static nd_status compile_image(const ndi_device *device, const ndi_source *source,
+                               const char *directory, ndi_hash key, ndi_compiled *result) {
+    char scratch[PATH_MAX], path[PATH_MAX];
+    nd_status status = ndi_make_temporary_directory(scratch);
+    if (status) return status;
+    const int64_t start = ndi_time_of_day();
+    status = device->backend->compile(device->info.ordinal, source, scratch, result);
+    ndi_drop_others_warnings(result);
+    ndi_remove_tree(scratch);
+    if (status) return status;
+    compiled_count++;
+    const ndi_hash image = hash_of(result->image.data, result->image.size);
+    if (*directory && ndi_store_put(directory, image, "image", &result->image, path))
+        publish_entry(directory, key, image, &(ndi_text){0}, &result->includes, start);
+    if (*directory) ndi_store_prune(directory, ndi_store_limit(), &(int64_t){0});
+    return ND_OK;
+}
+
+nd_status ndi_compile_image(const ndi_device *device, const ndi_source *source,
+                            ndi_compiled *result) {
+    char directory[PATH_MAX];
+    ndi_hash key = 0;
+    nd_status status = make_key(device, source, &key);
+    if (status) return status;
+    ndi_store_open(directory);
+    if (*directory && take_cached(directory, key, result)) return ND_OK;
+    const int claim = *directory ? ndi_store_claim(directory, key) : -1;
+    if (!*directory || !take_cached(directory, key, result))
+        status = compile_image(device, source, directory, key, result);
     ndi_store_end_claim(claim);
     return status;
 }

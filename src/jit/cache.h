@@ -10,4 +10,10 @@
 nd_status ndi_load_or_compile(const ndi_device *device, const ndi_source *source, void **module,
                               ndi_text *log);
 
+/* Gives the code for a source's target, and what it includes, in the same way. The log is as for
+ * a back end's `compile`. Free the result either way. */
+nd_status ndi_compile_image(const ndi_device *device, const ndi_source *source,
+                            ndi_compiled *result);
+void ndi_compiled_free(ndi_compiled *result);
+
 #endif

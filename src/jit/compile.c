@@ -78,9 +78,8 @@ static nd_status check_compiler(const ndi_program *program, const ndi_signature 
     ndi_text name = {0};
     status = device->backend->name_compiler(device->info.ordinal, &source, &name, &name);
     ndi_text_free(&name);
-    const char *cause = strstr(nd_last_error(), ": ");
-    return status && status != ND_ERR_MEMORY && cause
-               ? fail_for_lack(status, program, signature, cause + 2)
+    return status && status != ND_ERR_MEMORY
+               ? fail_for_lack(status, program, signature, ndi_last_cause())
                : status;
 }
 

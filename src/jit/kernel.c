@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/handle.h"
 #include "jit/bundles/loaded.h"
+#include "jit/bundles/notes.h"
 #include "jit/flags.h"
 #include "jit/globals.h"
 #include "jit/variant.h"
@@ -166,6 +167,15 @@ static nd_kernel from_unread_file(const char *path, int error, const char *funct
             status ? status : ndi_fail_io(error, "cannot read \"%s\": %s", path, strerror(error))};
 }
 
+/* A bundle holds the file even if the run never launches it. */
+static nd_kernel note_source(nd_kernel kernel) {
+    const nd_status status = ndi_note_call(
+        ND_OK, &(ndi_note){.name = "source", .program = ndi_handle_acquire(kernel.handle_)});
+    ndi_handle_release(kernel.handle_);
+    if (status) ndi_handle_retire(kernel.handle_);
+    return status ? (nd_kernel){.status = status} : kernel;
+}
+
 nd_kernel nd_kernel_from_file(const char *path, const char *function,
                               const nd_kernel_options *options) {
     NDI_ENTER(__func__);
@@ -182,7 +192,7 @@ nd_kernel nd_kernel_from_file(const char *path, const char *function,
     else
         kernel = create_kernel(source.data, path, function, options, false);
     ndi_text_free(&source);
-    return kernel;
+    return !kernel.status && ndi_takes_notes() ? note_source(kernel) : kernel;
 }
 
 nd_status ndi_acquire_kernel(nd_kernel kernel, ndi_program **program) {

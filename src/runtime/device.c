@@ -54,9 +54,17 @@ static nd_status parse_device(const char *name, const char *origin, ndi_device *
     return ndi_device_at(1 + (int)ordinal, device);
 }
 
+static _Thread_local ndi_device *stand_in;
+static _Atomic bool has_stand_in; /* It costs less to read. */
+
+void ndi_stand_in(ndi_device *device) {
+    stand_in = device;
+    has_stand_in = device != NULL;
+}
+
 nd_status ndi_find_device(const char *name, ndi_device **device) {
     if (name) return parse_device(name, "", device);
-    *device = default_device;
+    *device = has_stand_in && stand_in ? stand_in : default_device;
     if (*device) return ND_OK;
     const char *chosen = ndi_setting("NDCUDA_DEVICE"), *why = "";
     nd_status status = chosen ? parse_device(chosen, "NDCUDA_DEVICE=", device)

@@ -18,6 +18,9 @@ static inline bool ndi_works_ahead(const ndi_device *device) { return device->ba
 /* `name` is as for nd_device_describe. */
 nd_status ndi_find_device(const char *name, ndi_device **device);
 
+/* Makes a device this thread's default one, until it passes NULL. One thread may at a time. */
+void ndi_stand_in(ndi_device *device);
+
 /* The CPU at 0, then the GPUs, of which there must be that many. */
 nd_status ndi_device_at(int index, ndi_device **device);
 

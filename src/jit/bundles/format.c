@@ -16,7 +16,11 @@ typedef struct head {
 
 static const head ours = {"\211NDB\r\n\032\n", FORMAT, 0};
 
-ndi_hash ndi_build_id(void) { return ndi_hash_text(ndi_hash_of_headers(), nd_version()); }
+/* The Makefile writes a checksum of the sources that generate, compile and launch kernels. */
+ndi_hash ndi_build_id(void) {
+#include "sources.inc"
+    return ndi_hash_text(ndi_hash_text(ndi_hash_of_headers(), NDI_SUM_OF_SOURCES), nd_version());
+}
 
 nd_status ndi_key_of(const ndi_program *program, const ndi_signature *signature, ndi_hash *key) {
     ndi_text facts = {0};

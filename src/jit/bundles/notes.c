@@ -1,11 +1,11 @@
 /* A process appends to a file of its own in the folder that the setting names. A record is bytes
- * that hold a recipe, or none, and then a call. */
+ * that hold the build's id, a recipe or none, and a call. */
 #include "jit/bundles/notes.h"
 
 #include "core/error.h"
 #include "core/number.h"
 #include "core/view.h"
-#include "jit/bundles/recipe.h"
+#include "jit/bundles/format.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -159,6 +159,8 @@ static nd_status append(const ndi_text *record) {
 
 static nd_status write_note(const ndi_note *note, writer *own) {
     ndi_text recipe = {0}, body = {0}, record = {0};
+    const ndi_hash build = ndi_build_id();
+    ndi_put_bytes(&body, &build, sizeof build);
     if (note->program) ndi_put_recipe_of(&recipe, note->program);
     ndi_put_part(&body, &recipe);
     ndi_put_part(&body, &own->call);
