@@ -9,8 +9,8 @@ static float greatest(nd_view field) {
     return value;
 }
 
-int main(void) {
-    const int n = simulated() ? 32 : 256, steps = simulated() ? 5 : 330;
+int main(int argc, char **argv) {
+    const int n = size_from(argc, argv, simulated() ? 32 : 256), steps = simulated() ? 5 : 330;
     const char *names[KERNELS] = {"start", "advect", "diverge", "relax", "project"};
     nd_kernel kernel[KERNELS];
     for (int k = 0; k < KERNELS; k++)

@@ -9,8 +9,8 @@ static double total_heat(nd_view field) {
     return total;
 }
 
-int main(void) {
-    const int n = simulated() ? 128 : 4096, steps = simulated() ? 10 : 200;
+int main(int argc, char **argv) {
+    const int n = size_from(argc, argv, simulated() ? 128 : 4096), steps = simulated() ? 10 : 200;
     nd_array u = nd_field(nd_f32, ND_EXTENT(n, n)), next = nd_field(nd_f32, u.extent);
     nd_kernel step = nd_kernel_from_file(SAMPLES "heat.cu", "step", NULL);
     nd_extent interior = ND_EXTENT(n - 2, n - 2);

@@ -3,8 +3,9 @@
 
 #include <math.h>
 
-int main(void) {
-    const int trials = simulated() ? 1000 : 100000, darts = simulated() ? 20 : 200;
+int main(int argc, char **argv) {
+    const int trials = size_from(argc, argv, simulated() ? 1000 : 100000),
+              darts = simulated() ? 20 : 200;
     nd_array volumes = nd_field(nd_f64, ND_EXTENT(trials));
     nd_kernel throw_darts = nd_kernel_from_file(SAMPLES "monte_carlo.cu", "throw_darts", NULL);
     ND_CHECK(nd_for_each(throw_darts, volumes.extent, volumes, 2024, darts));

@@ -17,8 +17,9 @@ static double total(nd_view scalars) {
     return sum;
 }
 
-int main(void) {
-    const int n = simulated() ? 24 : 96, count = n * n / 2, falling = simulated() ? 5 : 200;
+int main(int argc, char **argv) {
+    const int n = size_from(argc, argv, simulated() ? 24 : 96), count = n * n / 2,
+              falling = simulated() ? 5 : 200;
     const int steps = simulated() ? falling : 900;
     const float gravity = 2e-4f;
     const nd_type *vec2 = nd_vector(nd_f32, 2), *mat2 = nd_matrix(nd_f32, 2, 2);

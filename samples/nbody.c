@@ -36,8 +36,8 @@ static void compare_with_tiles(nd_view acceleration, nd_view bodies) {
     nd_kernel_free(tiled);
 }
 
-int main(void) {
-    const int count = simulated() ? 200 : 2000, steps = simulated() ? 4 : 50;
+int main(int argc, char **argv) {
+    const int count = size_from(argc, argv, simulated() ? 200 : 2000), steps = simulated() ? 4 : 50;
     nd_kernel accelerate = kernel_named("accelerate"), advance = kernel_named("advance");
     nd_array bodies = nd_vector_field(nd_f32, 4, ND_EXTENT(count));
     nd_array velocity = nd_vector_field(nd_f32, 3, bodies.extent),

@@ -25,8 +25,8 @@ static double value_of(nd_view scalar) {
     return value;
 }
 
-int main(void) {
-    const int n = simulated() ? 16 : 256;
+int main(int argc, char **argv) {
+    const int n = size_from(argc, argv, simulated() ? 16 : 256);
     solver s = {.laplace = nd_kernel_from_file(SAMPLES "poisson.cu", "laplace", NULL)};
     nd_array answer;
     nd_array *arrays[] = {&answer,    &s.x,    &s.residual, &s.direction,

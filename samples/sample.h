@@ -46,4 +46,11 @@ static inline double seconds(void) {
 /* A simulated GPU gives right answers slowly: problems shrink there, and times are not shown. */
 static inline bool simulated(void) { return getenv("CUDASIM"); }
 
+/* The size of the problem: the first argument, if there is one. */
+static inline int size_from(int argc, char **argv, int usual) {
+    const long size = argc > 1 ? strtol(argv[1], NULL, 10) : usual;
+    EXPECT(size > 0 && size < 1 << 30);
+    return (int)size;
+}
+
 #endif

@@ -93,8 +93,8 @@ static void draw_lattice(const flow *f, nd_view to, double time) {
                      wind_x * time, f->y, wind_y * time, exp(-25 * viscosity * time)));
 }
 
-int main(void) {
-    const int n = simulated() ? 16 : 128, steps = simulated() ? 4 : 50;
+int main(int argc, char **argv) {
+    const int n = size_from(argc, argv, simulated() ? 16 : 128), steps = simulated() ? 4 : 50;
     const double dt = 0.02;
     const flow f = make_flow(n);
     const nd_view exact = nd_project(f.terms, 0, 0);

@@ -26,8 +26,8 @@ static bool is_closed(nd_view mesh) {
     return closed;
 }
 
-int main(void) {
-    const int voxels = simulated() ? 21 : 101;
+int main(int argc, char **argv) {
+    const int voxels = size_from(argc, argv, simulated() ? 21 : 101);
     const float ring = 0.6f, tube = 0.3f;
     nd_kernel torus = kernel_named("torus"), march = kernel_named("march");
     nd_array distance = nd_field(nd_f32, ND_EXTENT(voxels + 1, voxels + 1, voxels + 1));

@@ -85,7 +85,8 @@ char *nd_bundle_describe(const char *path) {
         ndi_print(&out, "%" PRId64 " kB for %s, made by ndcuda %s\n", kilobytes(bundle.bytes.size),
                   bundle.targets, bundle.release);
         if (bundle.build != ndi_build_id())
-            ndi_print(&out, "This build of ndcuda cannot use its code: run ndcuda bundle --update.\n");
+            ndi_print(&out,
+                      "This build of ndcuda cannot use its code: run ndcuda bundle --update.\n");
         if (bundle.images.size) print_code(&bundle, &out);
         if (bundle.recipes.size) print_sources(&bundle, &out);
     }

@@ -98,7 +98,8 @@ static nd_status add_note(ndi_draft *draft, ndi_wire record) {
     const ndi_wire call = ndi_get_bytes(&record);
     ndi_recipe recipe = {0};
     int number = NDI_NO_RECIPE;
-    nd_status status = !source.size || ndi_get_recipe(&source, &recipe) ? ND_OK : ndi_out_of_memory();
+    nd_status status =
+        !source.size || ndi_get_recipe(&source, &recipe) ? ND_OK : ndi_out_of_memory();
     if (!status && (record.failed || source.failed))
         status = ndi_fail(ND_ERR_IO, "the notes of the run are damaged");
     if (!status && recipe.path) status = add_source(draft, &recipe, true, &number);

@@ -75,8 +75,8 @@ static void reuse_code(const ndi_draft *draft, const ndi_orders *orders) {
 /* An optional call that does not compile goes, and so does the code that only it wants. */
 static void choose(const ndi_orders *orders) {
     NDI_FOR_ALL(const ndi_need, need, orders->needs)
-        need->call->is_dropped |= need->call->is_optional && !need->order->is_built &&
-                                  !need->order->is_refused;
+        need->call->is_dropped |=
+            need->call->is_optional && !need->order->is_built && !need->order->is_refused;
     NDI_FOR_ALL(const ndi_need, need, orders->needs)
         need->order->is_wanted |= !need->call->is_dropped;
 }

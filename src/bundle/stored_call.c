@@ -4,7 +4,9 @@
 
 #include <ctype.h>
 
-enum { GROUP_BITS = 52 }; /* Each group of views has so much address space, and starts in its middle. */
+enum {
+    GROUP_BITS = 52
+}; /* Each group of views has so much address space, and starts in its middle. */
 
 static uintptr_t start_of_group(uintptr_t group) {
     return group << GROUP_BITS | (uintptr_t)1 << (GROUP_BITS - 1);
@@ -134,6 +136,20 @@ static void print_arg(const nd_arg *arg, ndi_text *out) {
                   arg->kind == ND_ARG_POINTER ? " *" : "");
 }
 
+/* The second argument of some operations says what they do. */
+static const char *choice_of(const ndi_stored_call *call) {
+    static const char *const ops[] = {"ND_SUM",    "ND_PRODUCT",  "ND_MIN",    "ND_MAX",
+                                      "ND_ARGMIN", "ND_ARGMAX",   "ND_ANY",    "ND_ALL",
+                                      "ND_MEAN",   "ND_VARIANCE", "ND_L2_NORM"},
+                             *const draws[] = {"ND_UNIFORM", "ND_NORMAL", "ND_INTEGERS", "ND_BITS"};
+    _Static_assert(sizeof ops / sizeof *ops == ND_L2_NORM + 1, "a name for each");
+    unsigned number = 0;
+    memcpy(&number, call->args[1].as.bytes, sizeof number);
+    if (strstr(call->name, "reduce") || strstr(call->name, "scan"))
+        return number <= ND_L2_NORM ? ops[number] : NULL;
+    return strstr(call->name, "random") && number <= ND_BITS ? draws[number] : NULL;
+}
+
 void ndi_print_call(const ndi_stored_call *call, bool has_kernel, ndi_text *out) {
     enum { MOST_SHOWN = 60 };
     const size_t start = out->size;
@@ -148,7 +164,10 @@ void ndi_print_call(const ndi_stored_call *call, bool has_kernel, ndi_text *out)
     ndi_print(out, "(");
     for (int i = 0; i < call->count; i++) {
         ndi_print(out, "%s", i ? ", " : "");
-        print_arg(&call->args[i], out);
+        if (i == 1 && choice_of(call))
+            ndi_print(out, "%s", choice_of(call));
+        else
+            print_arg(&call->args[i], out);
     }
     ndi_print(out, ")");
     for (size_t i = start; i < out->size; i++)

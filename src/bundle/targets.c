@@ -50,11 +50,9 @@ static nd_status add_named(ndi_targets *targets, const char *name) {
     const long level =
         ndi_starts(name, "sm_") && isdigit((unsigned char)name[3]) ? strtol(name + 3, &end, 10) : 0;
     if (level < 10 || level > 999 || *end)
-        return ndi_fail(ND_ERR_ARGUMENT,
-                        "\"%s\" is not a target (want cpu, or a GPU such as sm_90%s)", name,
-                        NDI_HOST_FAMILY == NDI_X86_64
-                            ? "; or of cpu only x86-64, x86-64-v3 or x86-64-v4"
-                            : "");
+        return ndi_fail(
+            ND_ERR_ARGUMENT, "\"%s\" is not a target (want cpu, or a GPU such as sm_90%s)", name,
+            NDI_HOST_FAMILY == NDI_X86_64 ? "; or of cpu only x86-64, x86-64-v3 or x86-64-v4" : "");
     add(targets, (ndi_target){NDI_CUBIN, (int)level});
     int gpus = 0;
     for (int i = 0; i < targets->count; i++) gpus += targets->at[i].family == NDI_CUBIN;

@@ -49,7 +49,8 @@ static bool run(void *context, const char *notes) {
     unsetenv("NDCUDA_BUNDLE");
     unsetenv("NDCUDA_NO_COMPILE");
     int outcome = 0;
-    const int error = setenv("NDCUDA_BUNDLE_NOTES", notes, 1) ? errno : spawn_and_wait(command, &outcome);
+    const int error =
+        setenv("NDCUDA_BUNDLE_NOTES", notes, 1) ? errno : spawn_and_wait(command, &outcome);
     unsetenv("NDCUDA_BUNDLE_NOTES");
     if (error)
         cli_warn("cannot run \"%s\": %s", *command, strerror(error));
@@ -104,14 +105,16 @@ int cli_bundle(int argc, char **argv) {
     const bool runs = own_count < argc;
     if (!path) cli_die(CLI_USAGE, "no bundle is named");
     if (runs && own_count + 1 == argc) cli_die(CLI_USAGE, "no program comes after --");
-    if (runs && updates) cli_die(CLI_USAGE, "--update runs no program; a run updates the bundle too");
+    if (runs && updates)
+        cli_die(CLI_USAGE, "--update runs no program; a run updates the bundle too");
     if (targets && !runs && !updates) cli_die(CLI_USAGE, "--for needs a program, or --update");
     if (runs || updates)
-        cli_check(nd_bundle_make(path, &(nd_bundle_options){.targets = targets,
-                                                            .run = runs ? run : NULL,
-                                                            .progress = show_progress,
-                                                            .warn = warn,
-                                                            .context = &(making){argv + own_count + 1, 0}}));
+        cli_check(nd_bundle_make(
+            path, &(nd_bundle_options){.targets = targets,
+                                       .run = runs ? run : NULL,
+                                       .progress = show_progress,
+                                       .warn = warn,
+                                       .context = &(making){argv + own_count + 1, 0}}));
     list(path, !runs && !updates);
     return EXIT_SUCCESS;
 }

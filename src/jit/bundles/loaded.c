@@ -125,15 +125,17 @@ nd_status ndi_supply_headers(const ndi_program *program, ndi_header_tree *tree) 
 
 /* ---- Code */
 
+/* The best that is rated under `*limit`, which becomes its rating. */
 static const ndi_image *find_image(const ndi_bundle *bundle, int recipe, ndi_hash key,
-                                   const ndi_device *device) {
+                                   const ndi_device *device, int *limit) {
     const ndi_image *found = NULL;
     int best = 0;
     NDI_FOR_ALL(const ndi_image, image, bundle->images) {
         if (image->key != key || image->recipe != recipe) continue;
         const int score = device->backend->rate(&device->info, image->target);
-        if (score > best) found = image, best = score;
+        if (score > best && score < *limit) found = image, best = score;
     }
+    *limit = best;
     return found;
 }
 
@@ -147,6 +149,17 @@ static nd_status load_image(const ndi_image *image, const ndi_device *device, vo
     return status;
 }
 
+/* A driver that is older than the toolkit may refuse one kind of code, and take another. */
+static nd_status load_best(const ndi_bundle *bundle, int recipe, ndi_hash key,
+                           const ndi_device *device, void **module) {
+    nd_status status = NDI_LACKING;
+    int limit = INT32_MAX;
+    for (const ndi_image *image; status && status != ND_ERR_MEMORY &&
+                                 (image = find_image(bundle, recipe, key, device, &limit));)
+        status = load_image(image, device, module);
+    return status;
+}
+
 nd_status ndi_load_bundled(const ndi_program *program, const ndi_signature *signature,
                            void **module) {
     int count = 0;
@@ -156,15 +169,15 @@ nd_status ndi_load_bundled(const ndi_program *program, const ndi_signature *sign
     ndi_text essence = {0};
     if (!program->built_in) ndi_put_essence(&essence, program);
     status = essence.failed ? ndi_out_of_memory() : ndi_key_of(program, signature, &key);
-    const ndi_image *image = NULL;
-    for (const loaded *each = latest; each && !status && !image; each = each->earlier) {
+    if (!status) status = NDI_LACKING;
+    for (const loaded *each = latest; each && status == NDI_LACKING; each = each->earlier) {
         if (!each->has_our_code) continue;
         const int recipe = find_recipe(&each->bundle, program, &essence, true);
         if (program->built_in || recipe != NDI_NO_RECIPE)
-            image = find_image(&each->bundle, recipe, key, signature->device);
+            status = load_best(&each->bundle, recipe, key, signature->device, module);
     }
     ndi_text_free(&essence);
-    return status ? status : image ? load_image(image, signature->device, module) : NDI_LACKING;
+    return status;
 }
 
 static bool has_target(const ndi_bundle *bundle, const ndi_device *device) {
