@@ -61,6 +61,10 @@ $(BUILD)/test/late $(BUILD)/test/stacks $(BUILD)/test/threads $(BUILD)/test/scal
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $< $(LINK_FLAGS) $(USE_LIBRARY) -pthread -o $@
 
+$(BUILD)/test/shipped: $(wildcard test/programs/shipped/*.[ch]) $(SHARED)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(filter %.c,$^) $(LINK_FLAGS) $(USE_LIBRARY) -o $@
+
 $(BUILD)/test/scaling-archives: test/programs/scaling/archives.c $(SHARED)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $< $(LINK_FLAGS) $(USE_LIBRARY) -o $@
@@ -69,7 +73,7 @@ $(BUILD)/test/seams: test/programs/seams/main.c $(STATIC)
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -Isrc -Ikernels $^ $(LINK_FLAGS) $(LIBS) -o $@
 
-$(SUITE): | $(BUILD)/test/threads $(BUILD)/test/stacks $(BUILD)/test/seams $(BUILD)/test/late
+$(SUITE): | $(BUILD)/test/threads $(BUILD)/test/stacks $(BUILD)/test/seams $(BUILD)/test/late $(BUILD)/test/shipped
 
 test: $(SUITE) $(TOOL)
 	$(RUN_SUITE) --filter '$(TEST_FILTER)'
@@ -205,7 +209,7 @@ check-structure: $(TOOL) $(TEST_OBJECTS)
 # ---- Format and lint
 
 FORMATTED = $(shell find include src kernels samples test -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/*/no_*.c $(patsubst %,test/programs/%/*.c,fuzz late seams stacks scaling threads) test/traffic/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
+LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/*/no_*.c $(patsubst %,test/programs/%/*.c,fuzz late seams shipped stacks scaling threads) test/traffic/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
           $(if $(MPI_SOURCES),$(MPI_SOURCES) $(RANKS_SOURCES) src/cli/mpi/bench.c samples/heat_mpi.c)
 LINTED += $(if $(HAS_OPENCL),test/peers/with_pocl.c) $(if $(CAN_SIMULATE),$(wildcard test/simulator/*/*.cpp test/simulator/test/*.c))
 PYTHON_SOURCES = $(shell find src samples test -name '*.py') test/simulator/gpu-counts

@@ -14,9 +14,11 @@ static int column_of(const ndi_targets *columns, ndi_target target) {
     return column;
 }
 
+/* The user's own kernels come first. */
 static int compare(const void *first, const void *second) {
-    const ndi_image *a = first, *b = second;
-    return a->recipe != b->recipe ? b->recipe - a->recipe : strcmp(a->title, b->title);
+    const char *a = ((const ndi_image *)first)->title, *b = ((const ndi_image *)second)->title;
+    const int order = ndi_starts(a, "nd_") - ndi_starts(b, "nd_");
+    return order ? order : strcmp(a, b);
 }
 
 /* The counts are those of the target that has most. */
