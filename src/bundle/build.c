@@ -92,10 +92,11 @@ static nd_status take_result(ndi_draft *draft, task *own) {
     if (own->status) return take_failure(draft, own);
     ndi_image *image = &own->order->image;
     ndi_draft_source *source = ndi_source_at(draft, image->recipe);
-    const nd_status status =
-        source ? ndi_keep_headers(draft, source, &own->result.includes) : ND_OK;
+    const nd_status status = source ? ndi_keep_headers(&source->recipe, &source->tree.folders,
+                                                       &own->result.includes, &draft->kept)
+                                    : ND_OK;
     own->order->is_built = true;
-    return status ? status : ndi_keep(draft, &own->result.image, &image->code);
+    return status ? status : ndi_keep(&draft->kept, &own->result.image, &image->code);
 }
 
 /* Results are taken in order, so that the bundle and the first failure do not depend on timing. */

@@ -6,15 +6,6 @@
 #include <limits.h>
 #include <stdarg.h>
 
-nd_status ndi_keep(ndi_draft *draft, ndi_text *text, ndi_wire *kept) {
-    if (!text->failed) ndi_append(&draft->kept, text, sizeof *text);
-    const bool failed = text->failed || draft->kept.failed;
-    if (failed) ndi_text_free(text);
-    *kept = ndi_wire_of(text);
-    *text = (ndi_text){0};
-    return failed ? ndi_out_of_memory() : ND_OK;
-}
-
 nd_status ndi_warn(ndi_draft *draft, const char *format, ...) {
     char *message = NULL;
     va_list values;
@@ -39,14 +30,18 @@ static bool same_folders(const ndi_strings *a, const ndi_strings *b) {
     return same;
 }
 
-/* Finds the source that has a recipe's path, folders and essence, or adds one with no headers. */
+static bool same_place(const ndi_recipe *a, const ndi_recipe *b) {
+    return strcmp(a->path, b->path) == 0 && same_folders(&a->folders, &b->folders);
+}
+
+/* Finds the source that agrees with a recipe, or adds one, and gives it the recipe's headers. */
 static nd_status add_source(ndi_draft *draft, const ndi_recipe *recipe, bool is_live, int *number) {
     *number = 0;
-    NDI_FOR_ALL(const ndi_draft_source, each, draft->sources) {
-        if (strcmp(each->recipe.path, recipe->path) == 0 &&
+    NDI_FOR_ALL(ndi_draft_source, each, draft->sources) {
+        if (same_place(&each->recipe, recipe) &&
             ndi_same_bytes(each->recipe.essence, recipe->essence) &&
-            same_folders(&each->recipe.folders, &recipe->folders))
-            return ND_OK;
+            !ndi_headers_clash(&each->recipe, recipe))
+            return ndi_share_headers(&each->recipe, recipe) ? ND_OK : ndi_out_of_memory();
         ++*number;
     }
     ndi_draft_source source = {{recipe->path, recipe->source, .essence = recipe->essence},
@@ -56,7 +51,8 @@ static nd_status add_source(ndi_draft *draft, const ndi_recipe *recipe, bool is_
     for (int i = 0; i < recipe->folders.count; i++)
         ndi_add_string(folders, "%s", recipe->folders.items[i]);
     if (!folders->failed) ndi_append(&draft->sources, &source, sizeof source);
-    if (!folders->failed && !draft->sources.failed) return ND_OK;
+    if (!folders->failed && !draft->sources.failed)
+        return add_source(draft, recipe, is_live, number);
     ndi_strings_free(folders);
     return ndi_out_of_memory();
 }
@@ -116,7 +112,7 @@ static nd_status add_notes(ndi_draft *draft, const char *folder, const char *nam
     ndi_text text = {0};
     ndi_wire in;
     const int error = ndi_read_file(path, &text);
-    nd_status status = ndi_keep(draft, &text, &in);
+    nd_status status = ndi_keep(&draft->kept, &text, &in);
     if (error) status = ndi_fail_io(error, "cannot read %s: %s", path, strerror(error));
     while (!status && in.size > 0) status = add_note(draft, ndi_get_bytes(&in));
     return status;
@@ -141,15 +137,22 @@ nd_status ndi_gather_notes(ndi_draft *draft, const char *folder) {
 
 /* ---- The earlier bundle */
 
-/* The text that the run found in a recipe's file, or NULL if it did not read that. */
-static const char *current_text(const ndi_draft *draft, const ndi_recipe *recipe) {
-    const char *text = NULL;
+/* What the run found in a recipe's place, or NULL if it did not use that. */
+static const ndi_recipe *find_current(const ndi_draft *draft, const ndi_recipe *kept,
+                                      bool *has_changed) {
+    const ndi_recipe *found = NULL;
     NDI_FOR_ALL(const ndi_draft_source, each, draft->sources) {
-        if (!each->is_live || strcmp(each->recipe.path, recipe->path) != 0) continue;
-        if (strcmp(each->recipe.source, recipe->source) == 0) return each->recipe.source;
-        if (*recipe->path != '<') text = each->recipe.source;
+        const ndi_recipe *live = &each->recipe;
+        const bool same_text = strcmp(live->source, kept->source) == 0;
+        if (!each->is_live || strcmp(live->path, kept->path) != 0 ||
+            (*kept->path == '<' && !same_text))
+            continue;
+        found = live;
+        *has_changed = !same_text || (same_place(live, kept) && ndi_headers_clash(live, kept)) ||
+                       ndi_is_outdated(kept, &kept->folders);
+        if (!*has_changed) break;
     }
-    return text;
+    return found;
 }
 
 static nd_status replace_text(ndi_draft *draft, ndi_recipe *recipe, const char *text) {
@@ -159,25 +162,20 @@ static nd_status replace_text(ndi_draft *draft, ndi_recipe *recipe, const char *
     ndi_put_string(&essence, text);
     ndi_append(&essence, options.data, options.size);
     recipe->source = text;
-    return ndi_keep(draft, &essence, &recipe->essence);
+    return ndi_keep(&draft->kept, &essence, &recipe->essence);
 }
 
 /* A file that the run read takes the place of its older text, with each set of options. */
 static nd_status add_earlier(ndi_draft *draft, int earlier) {
     const ndi_recipe *kept = ndi_recipe_at(&draft->earlier, earlier);
-    const char *text = current_text(draft, kept);
-    const bool has_changed =
-        text && (strcmp(text, kept->source) != 0 || ndi_is_outdated(kept, &kept->folders));
+    bool has_changed = false;
+    const ndi_recipe *current = find_current(draft, kept, &has_changed);
     ndi_recipe recipe = *kept;
     int number = 0;
-    nd_status status = text ? replace_text(draft, &recipe, text) : ND_OK;
-    if (!status) status = add_source(draft, &recipe, text != NULL, &number);
-    if (status) return status;
-    ndi_draft_source *source = ndi_source_at(draft, number);
-    if (!has_changed) source->earlier = earlier;
-    if (!has_changed && source->recipe.headers.size == 0)
-        ndi_append(&source->recipe.headers, kept->headers.data, kept->headers.size);
-    if (source->recipe.headers.failed) return ndi_out_of_memory();
+    if (has_changed) recipe.headers = same_place(current, kept) ? current->headers : (ndi_text){0};
+    nd_status status = has_changed ? replace_text(draft, &recipe, current->source) : ND_OK;
+    if (!status) status = add_source(draft, &recipe, current != NULL, &number);
+    if (!status && !has_changed) ndi_source_at(draft, number)->earlier = earlier;
     NDI_FOR_ALL(const ndi_kept_call, call, draft->earlier.calls)
         if (call->recipe == earlier && !status)
             status = add_call(draft, number, call->call, has_changed);
@@ -193,7 +191,8 @@ nd_status ndi_gather_earlier(ndi_draft *draft) {
             status = add_call(draft, NDI_NO_RECIPE, call->call, false);
     drop_repeats(&draft->calls);
     NDI_FOR_ALL(ndi_draft_source, source, draft->sources) {
-        const ndi_strings *real = source->is_live ? &source->recipe.folders : NULL;
+        const ndi_strings *real = &source->recipe.folders;
+        if (!source->is_live || ndi_is_outdated(&source->recipe, real)) real = NULL;
         if (!status) status = ndi_lay_out_headers(&source->recipe, real, &source->tree);
         /* With no headers to lay out, nothing is read from them. */
         for (int i = source->tree.folders.count; i < source->recipe.folders.count; i++)
@@ -203,50 +202,14 @@ nd_status ndi_gather_earlier(ndi_draft *draft) {
     return status;
 }
 
-/* ---- Headers */
-
-static nd_status keep_header(ndi_draft *draft, ndi_recipe *recipe, int folder, const char *name,
-                             const char *path) {
-    NDI_FOR_ALL(const ndi_kept_header, header, recipe->headers)
-        if (header->folder == folder && strcmp(header->name, name) == 0) return ND_OK;
-    ndi_text text = {0}, own_name = {0};
-    ndi_wire kept_name = {0};
-    ndi_kept_header header = {.folder = folder};
-    const int error = ndi_read_file(path, &text);
-    nd_status status = ndi_keep(draft, &text, &header.contents);
-    if (error) return ndi_fail_io(error, "cannot read \"%s\": %s", path, strerror(error));
-    if (!status) ndi_print(&own_name, "%s", name);
-    if (!status) status = ndi_keep(draft, &own_name, &kept_name);
-    header.name = kept_name.data;
-    if (!status) ndi_append(&recipe->headers, &header, sizeof header);
-    return !status && recipe->headers.failed ? ndi_out_of_memory() : status;
-}
-
-nd_status ndi_keep_headers(ndi_draft *draft, ndi_draft_source *source, const ndi_depends *read) {
-    const ndi_strings *folders = &source->tree.folders;
-    nd_status status = read->records.failed ? ndi_out_of_memory() : ND_OK;
-    ndi_dependency record;
-    size_t at = 0;
-    for (const char *path; !status && (path = ndi_next_dependency(&read->records, &at, &record));)
-        for (int i = 0; i < folders->count && !status; i++) {
-            const size_t length = strlen(folders->items[i]);
-            if (record.presence == NDI_FILE && !record.is_toolkits &&
-                ndi_starts(path, folders->items[i]) && path[length] == '/')
-                status = keep_header(draft, &source->recipe, i % source->recipe.folders.count,
-                                     path + length + 1, path);
-        }
-    return status;
-}
-
 void ndi_draft_free(ndi_draft *draft) {
     NDI_FOR_ALL(ndi_draft_source, source, draft->sources) {
         ndi_remove_headers(&source->tree);
         ndi_recipe_free(&source->recipe);
     }
-    NDI_FOR_ALL(ndi_text, text, draft->kept) ndi_text_free(text);
     ndi_text_free(&draft->sources);
     ndi_text_free(&draft->calls);
-    ndi_text_free(&draft->kept);
+    ndi_free_kept(&draft->kept);
     ndi_strings_free(&draft->warnings);
     ndi_bundle_free(&draft->earlier);
 }

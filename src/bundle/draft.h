@@ -4,10 +4,11 @@
 
 #include "bundle/targets.h"
 #include "jit/bundles/format.h"
+#include "jit/bundles/kept_headers.h"
 
 typedef struct ndi_draft_source {
     ndi_recipe recipe;
-    bool is_live; /* The run used it, so the headers on disk count, and not those that are kept. */
+    bool is_live; /* The run used it, so any header that it lacks is sought on disk. */
     int earlier;  /* Its number in the earlier bundle, if it has not changed; or NDI_NO_RECIPE. */
     ndi_header_tree tree;
 } ndi_draft_source;
@@ -24,19 +25,13 @@ typedef struct ndi_draft {
     ndi_targets targets;
     ndi_bundle earlier;      /* Zeroed if there is none. */
     ndi_text sources, calls; /* Of the two structs. */
-    ndi_text kept;           /* Of ndi_text, into which those point. */
+    ndi_text kept;           /* What those point into: see ndi_keep. */
     ndi_strings warnings;    /* Those that have been given. */
 } ndi_draft;
 
 /* Adds the notes in a folder, and then what the earlier bundle has. */
 nd_status ndi_gather_notes(ndi_draft *draft, const char *folder);
 nd_status ndi_gather_earlier(ndi_draft *draft);
-
-/* Keeps the files of a source's include directories that a compilation read. */
-nd_status ndi_keep_headers(ndi_draft *draft, ndi_draft_source *source, const ndi_depends *read);
-
-/* Takes the text's bytes, so that they live as long as the draft. They are empty on failure. */
-nd_status ndi_keep(ndi_draft *draft, ndi_text *text, ndi_wire *kept);
 
 /* Tells the user of a thing, once. */
 nd_status ndi_warn(ndi_draft *draft, const char *format, ...) __attribute__((format(printf, 2, 3)));

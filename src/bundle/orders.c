@@ -103,7 +103,7 @@ static nd_status order_for(ndi_draft *draft, ndi_orders *orders, ndi_draft_call 
     ndi_text text = {0};
     ndi_wire title;
     ndi_print_call(&call, source != NULL, &text);
-    nd_status status = ndi_keep(draft, &text, &title);
+    nd_status status = ndi_keep(&draft->kept, &text, &title);
     if (status) return status;
     const nd_kernel kernel =
         source ? ndi_kernel_from_recipe(&source->recipe, &source->tree.folders, call.text)

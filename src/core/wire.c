@@ -1,5 +1,7 @@
 #include "core/wire.h"
 
+#include "core/error.h"
+
 enum { NO_TYPE, SCALAR, VECTOR, MATRIX, STRUCT };
 enum { MOST_DEPTH = 256 }; /* More than any type has. */
 
@@ -147,3 +149,17 @@ static const nd_type *get_type(ndi_wire *in, int depth) {
 // NOLINTEND(misc-no-recursion)
 
 const nd_type *ndi_get_type(ndi_wire *in) { return get_type(in, 0); }
+
+nd_status ndi_keep(ndi_text *kept, ndi_text *text, ndi_wire *bytes) {
+    if (!text->failed) ndi_append(kept, text, sizeof *text);
+    const bool failed = text->failed || kept->failed;
+    if (failed) ndi_text_free(text);
+    *bytes = ndi_wire_of(text);
+    *text = (ndi_text){0};
+    return failed ? ndi_out_of_memory() : ND_OK;
+}
+
+void ndi_free_kept(ndi_text *kept) {
+    NDI_FOR_ALL(ndi_text, text, *kept) ndi_text_free(text);
+    ndi_text_free(kept);
+}

@@ -30,6 +30,11 @@ static inline bool ndi_same_bytes(ndi_wire a, ndi_wire b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+/* Moves a text's bytes to `kept`, a list of texts, where they stay put. They are empty on failure.
+ */
+nd_status ndi_keep(ndi_text *kept, ndi_text *text, ndi_wire *bytes);
+void ndi_free_kept(ndi_text *kept);
+
 int64_t ndi_get_number(ndi_wire *in);
 int ndi_get_within(ndi_wire *in, int least, int most);
 int ndi_get_count(ndi_wire *in); /* Of things that follow, and take a byte at least. */

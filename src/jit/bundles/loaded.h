@@ -2,7 +2,7 @@
 #ifndef NDI_LOADED_H
 #define NDI_LOADED_H
 
-#include "jit/bundles/recipe.h"
+#include "jit/bundles/kept_headers.h"
 
 /* No bundle has the code. This status has no message, and never reaches the user. */
 #define NDI_LACKING ((nd_status)127)

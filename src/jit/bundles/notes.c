@@ -3,9 +3,12 @@
 #include "jit/bundles/notes.h"
 
 #include "core/error.h"
+#include "core/includes.h"
 #include "core/number.h"
 #include "core/view.h"
 #include "jit/bundles/format.h"
+#include "jit/bundles/kept_headers.h"
+#include "jit/headers.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -157,15 +160,35 @@ static nd_status append(const ndi_text *record) {
                                   strerror(errno));
 }
 
+/* Headers are taken now, since a program may change or remove them before it ends. */
+static nd_status put_recipe(ndi_text *out, const ndi_program *program) {
+    const ndi_strings *folders = &program->include_dirs;
+    ndi_text essence = {0}, kept = {0};
+    ndi_depends read = {0};
+    ndi_put_essence(&essence, program);
+    ndi_recipe recipe = {
+        .path = program->path, .folders = *folders, .essence = ndi_wire_of(&essence)};
+    ndi_trace_includes(&(ndi_source){.text = program->source, .headers = ndi_headers},
+                       &(ndi_search){.directories = folders}, &read);
+    const nd_status status =
+        essence.failed ? ndi_out_of_memory() : ndi_keep_headers(&recipe, folders, &read, &kept);
+    if (!status) ndi_put_recipe(out, &recipe);
+    ndi_text_free(&recipe.headers);
+    ndi_text_free(&read.records);
+    ndi_text_free(&essence);
+    ndi_free_kept(&kept);
+    return status;
+}
+
 static nd_status write_note(const ndi_note *note, writer *own) {
     ndi_text recipe = {0}, body = {0}, record = {0};
     const ndi_hash build = ndi_build_id();
     ndi_put_bytes(&body, &build, sizeof build);
-    if (note->program) ndi_put_recipe_of(&recipe, note->program);
+    nd_status status = note->program ? put_recipe(&recipe, note->program) : ND_OK;
     ndi_put_part(&body, &recipe);
     ndi_put_part(&body, &own->call);
     ndi_put_part(&record, &body);
-    const nd_status status = record.failed ? ndi_out_of_memory() : append(&record);
+    if (!status) status = record.failed ? ndi_out_of_memory() : append(&record);
     ndi_text_free(&record);
     return status;
 }

@@ -14,7 +14,8 @@ extern struct trial {
     bool is_mixed;
 } trial;
 
-/* All that these return lasts until end_trial. Types are f32, i32, i64 and u8, and c64 for `place`. */
+/* All that these return lasts until end_trial. Types are f32, i32, i64 and u8, and c64 for `place`.
+ */
 nd_view place(const nd_type *type, nd_extent extent);
 nd_view own(nd_array array);
 double *zeros(int64_t count);

@@ -17,7 +17,8 @@
 static bool is_seen;
 
 /* Axes that were not seen need no more code. */
-#define FOR_AXES(axis) for (int axis = is_seen; axis < 2; axis++) // NOLINT(bugprone-macro-parentheses)
+#define FOR_AXES(axis)                                                                             \
+    for (int axis = is_seen; axis < 2; axis++) // NOLINT(bugprone-macro-parentheses)
 
 static nd_kernel kernel(const char *function) {
     static const char source[] =
@@ -261,14 +262,15 @@ static void draw_randomly(void) {
 }
 
 static void run_all(int64_t rows, int64_t columns, way first, bool is_mixed) {
-#define CHECK(name) {#name, name}
+#define CHECK(name)                                                                                \
+    { #name, name }
     static const struct {
         const char *name;
         void (*run)(void);
-    } checks[] = {CHECK(for_each), CHECK(launch),      CHECK(ragged),    CHECK(eval),
-                  CHECK(reduce),   CHECK(scan),        CHECK(histogram), CHECK(sort),
-                  CHECK(sorted),   CHECK(select_some), CHECK(indexed),   CHECK(convert),
-                  CHECK(correlate), CHECK(matmul),     CHECK(fft),       CHECK(draw_randomly)};
+    } checks[] = {CHECK(for_each),  CHECK(launch),      CHECK(ragged),    CHECK(eval),
+                  CHECK(reduce),    CHECK(scan),        CHECK(histogram), CHECK(sort),
+                  CHECK(sorted),    CHECK(select_some), CHECK(indexed),   CHECK(convert),
+                  CHECK(correlate), CHECK(matmul),      CHECK(fft),       CHECK(draw_randomly)};
     for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
         trial = (struct trial){checks[i].name, rows, columns, first, is_mixed};
         checks[i].run();
