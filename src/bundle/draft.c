@@ -175,7 +175,9 @@ static nd_status add_earlier(ndi_draft *draft, int earlier) {
     if (has_changed) recipe.headers = same_place(current, kept) ? current->headers : (ndi_text){0};
     nd_status status = has_changed ? replace_text(draft, &recipe, current->source) : ND_OK;
     if (!status) status = add_source(draft, &recipe, current != NULL, &number);
-    if (!status && !has_changed) ndi_source_at(draft, number)->earlier = earlier;
+    /* One more header may hide another. */
+    if (!status && !has_changed && ndi_source_at(draft, number)->recipe.headers.size == kept->headers.size)
+        ndi_source_at(draft, number)->earlier = earlier;
     NDI_FOR_ALL(const ndi_kept_call, call, draft->earlier.calls)
         if (call->recipe == earlier && !status)
             status = add_call(draft, number, call->call, has_changed);

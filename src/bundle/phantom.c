@@ -43,11 +43,6 @@ IDLE(running_sums, ndi_sums *unused)
 IDLE(select_words, ndi_selection *unused)
 IDLE(multiply, ndi_gemm *unused)
 
-static nd_status trim(int ordinal) {
-    (void)ordinal;
-    return ND_OK;
-}
-
 static void release(ndi_stream stream, const ndi_block *block) { (void)stream, (void)block; }
 
 static nd_status fill_randomly(ndi_stream stream, void *to, const struct ndk_random *job) {
@@ -97,7 +92,6 @@ static void imitate(const ndi_backend *real, bool is_small) {
                                     .transforms = &phantom.transforms,
                                     .allocate = allocate,
                                     .release = release,
-                                    .trim = trim,
                                     .copy = copy,
                                     .fill = fill,
                                     .transfer = transfer,

@@ -136,6 +136,7 @@ nd_status nd_trim(void) {
     }
     ndi_run_deferred();
     for (ndi_queue *queue = ndi_next_queue(NULL); queue; queue = ndi_next_queue(queue)) {
+        if (queue->device->rehearsal) continue;
         nd_status trimmed = queue->backend->trim(queue->device->info.ordinal);
         if (trimmed) status = trimmed;
     }

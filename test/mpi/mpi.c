@@ -1,6 +1,6 @@
 /* Distributed fields. The scenarios are in test/programs/ranks/. */
 #include "allocations.h"
-#include "support.h"
+#include "bundle/shipping.h"
 
 static void prepare(void) {
     require_part("mpi");
@@ -39,6 +39,17 @@ Test(mpi, a_cuda_aware_mpi_is_given_device_memory) {
 Test(mpi, device_memory_is_staged_unless_mpi_surely_takes_it) {
     require_gpus(1);
     PASSES(2, "awareness");
+}
+
+Test(mpi, each_rank_adds_to_one_bundle) {
+    if (on_gpu()) cr_skip_test("runs with the CPU as the default device");
+    write_temporary("k.cu", "void k(nd::index<1> i, auto out) { out[i] = 1; }");
+    const char *tool = built("bin/ndcuda");
+    ENDS(RUN(tool, "bundle", "app.ndb", "--for", PLAINEST_CPU, "--", "mpirun", "-np", "1", tool, "run", "k.cu", "k",
+             "zeros:i32:4", ":", "-np", "1", tool, "run", "k.cu", "k", "zeros:u8:4"),
+         0, "");
+    ENDS(TOOL("bundle", "app.ndb"), 0, "k(index<1>, view<i32, 1>)");
+    ENDS(TOOL("bundle", "app.ndb"), 0, "k(index<1>, view<u8, 1>)");
 }
 
 Test(mpi, the_grid_with_the_least_exchange_is_chosen) { PASSES(4, "grids"); }

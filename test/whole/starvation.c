@@ -1,6 +1,7 @@
 /* Every allocation of the scenario fails in turn: once, and from then on. A step then succeeds with
  * the right result, or gives ND_ERR_MEMORY and changes nothing. Neither leaks. */
 #include "allocations.h"
+#include "bundle/shipping.h"
 #include "scenario.h"
 
 #include <sys/mman.h>
@@ -132,6 +133,47 @@ Test(starvation, of_the_host_while_it_compiles) {
     require_plain_malloc();
     const scene s = watched_scene(plan_scene());
     cr_log_info("%ld attempts", starve_host(&s, (struct step){.name = "compile", .run = compile}));
+    close_scene(&s);
+}
+
+static bool copy_notes(void *context, const char *notes) {
+    char path[256];
+    snprintf(path, sizeof path, "%s/kept", notes);
+    return symlink(context, path) == 0;
+}
+
+static const char *kept_notes, *bundle;
+
+static nd_status make_bundle(const scene *s) {
+    (void)s;
+    unlink(bundle);
+    nd_status status = ND_OK;
+    for (int run = 0; run < 2 && !status; run++)
+        status = nd_bundle_make(bundle, &(nd_bundle_options){PLAINEST_CPU, copy_notes, .context = (void *)kept_notes});
+    return status ? status : freeing_text(nd_bundle_describe(bundle));
+}
+
+static nd_status use_bundle(const scene *s) {
+    const nd_status status = nd_bundle_load(bundle);
+    const nd_kernel kernel = status ? (nd_kernel){.status = status} : nd_kernel_from_file(s->source, "k", NULL);
+    return freeing_kernel(kernel, nd_for_each(kernel, s->x.extent, nd_flip(s->x, 1), s->y));
+}
+
+Test(starvation, of_the_host_while_it_makes_and_uses_a_bundle) {
+    if (on_gpu()) cr_skip_test("runs with the CPU as the default device");
+    setenv("OMP_NUM_THREADS", "1", 1);
+    const scene planned = plan_scene();
+    kept_notes = temporary("notes"), bundle = temporary("app.ndb");
+    MAKES(BUNDLE(PLAINEST_CPU, "sh", "-c",
+                 "$0 run $1 k zeros:f32:3x150 ones:f32:3x150 && cat $NDCUDA_BUNDLE_NOTES/* > notes",
+                 built("bin/ndcuda"), planned.source));
+    require_plain_malloc();
+    const scene s = watched_scene(planned);
+    const long attempts = starve_host(&s, (struct step){.name = "make", .run = make_bundle});
+    OK(make_bundle(&s));
+    cr_assert(unlink(s.source) == 0 && unlink(temporary("add.h")) == 0);
+    ship();
+    cr_log_info("%ld attempts", attempts + starve_host(&s, (struct step){.name = "use", .run = use_bundle}));
     close_scene(&s);
 }
 

@@ -2,7 +2,8 @@
  *
  *   shipped seen     one small, packed case of each, from which a bundle is made
  *   shipped others   other sizes, strides, alignments and overlaps, of the same types and ranks
- *   shipped far      views that span over 2 GiB */
+ *   shipped far      views that span over 2 GiB
+ *   shipped format1  one other case of those that the kept bundle of format 1 has */
 #include "arrays.h"
 
 #include <math.h>
@@ -14,7 +15,9 @@
 #define LINE(type, count) place(type, ND_EXTENT(count))
 #define FOR(i, count) for (int64_t i = 0; i < (count); i++) // NOLINT(bugprone-macro-parentheses)
 
-static bool is_seen;
+enum { IN_FORMAT_1 = 16 }; /* So many first checks, which therefore stay as they are. */
+
+static bool is_seen, is_kept;
 
 /* Axes that were not seen need no more code. */
 #define FOR_AXES(axis)                                                                             \
@@ -271,7 +274,7 @@ static void run_all(int64_t rows, int64_t columns, way first, bool is_mixed) {
                   CHECK(reduce),    CHECK(scan),        CHECK(histogram), CHECK(sort),
                   CHECK(sorted),    CHECK(select_some), CHECK(indexed),   CHECK(convert),
                   CHECK(correlate), CHECK(matmul),      CHECK(fft),       CHECK(draw_randomly)};
-    for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
+    for (size_t i = 0; i < sizeof checks / sizeof *checks && (!is_kept || i < IN_FORMAT_1); i++) {
         trial = (struct trial){checks[i].name, rows, columns, first, is_mixed};
         checks[i].run();
         end_trial();
@@ -282,6 +285,8 @@ int main(int argc, char **argv) {
     static const int64_t shapes[][2] = {{1, 1}, {3, 7}, {1, 2500}, {1500, 1}, {32, 64}, {37, 131}};
     const char *mode = argc > 1 ? argv[1] : "";
     is_seen = strcmp(mode, "seen") == 0;
+    is_kept = strcmp(mode, "format1") == 0;
+    if (is_kept) run_all(3, 7, REVERSED, true);
     if (is_seen) run_all(20, 24, PACKED, false);
     if (strcmp(mode, "far") == 0) run_all(3, 5, FAR, false);
     if (strcmp(mode, "others") == 0) {
