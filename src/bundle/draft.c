@@ -176,7 +176,8 @@ static nd_status add_earlier(ndi_draft *draft, int earlier) {
     nd_status status = has_changed ? replace_text(draft, &recipe, current->source) : ND_OK;
     if (!status) status = add_source(draft, &recipe, current != NULL, &number);
     /* One more header may hide another. */
-    if (!status && !has_changed && ndi_source_at(draft, number)->recipe.headers.size == kept->headers.size)
+    if (!status && !has_changed &&
+        ndi_source_at(draft, number)->recipe.headers.size == kept->headers.size)
         ndi_source_at(draft, number)->earlier = earlier;
     NDI_FOR_ALL(const ndi_kept_call, call, draft->earlier.calls)
         if (call->recipe == earlier && !status)

@@ -19,7 +19,7 @@ nd_status nd_for_each_args(nd_kernel kernel, nd_extent domain, int count, const 
     if (!status)
         status =
             launch(&opened, &ndi_each_style, &(ndi_shape){.rank = domain.rank, .dim = domain.dim});
-    if (!status)
+    if (opened.queue)
         status = NDI_NOTE(status, "for_each", NDI_NOTED(domain), .text = opened.program->function,
                           .program = opened.program, .more_count = count, .more = args);
     return ndi_close_arguments(&opened, status);
@@ -34,9 +34,10 @@ nd_status nd_launch_args(nd_kernel kernel, nd_extent blocks, nd_extent threads, 
         status = launch(&opened, &ndi_raw_style,
                         &(ndi_shape){blocks.rank, blocks.dim, &threads, shared_bytes});
     /* What this device cannot run may be meant for another. */
-    if (!status || (status == ND_ERR_UNSUPPORTED && opened.queue)) {
+    if (opened.queue) {
         const nd_status noted =
-            NDI_NOTE(ND_OK, "launch", .text = opened.program->function, .program = opened.program,
+            NDI_NOTE(status == ND_ERR_UNSUPPORTED ? ND_OK : status, "launch",
+                     .text = opened.program->function, .program = opened.program,
                      .more_count = count, .more = args);
         if (noted) status = noted;
     }

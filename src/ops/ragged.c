@@ -61,7 +61,7 @@ nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, 
         status = ndi_open_launch(kernel, &ndi_emit_style, count, args, &opened);
         if (!status) status = ndi_check_extent(&domain, 2 * nd_type_i64.size);
         if (!status) status = emit(&e, type);
-        if (!status)
+        if (opened.queue)
             status = NDI_NOTE(status, "emit", NDI_NOTED(NDI_TYPE_ARG(type), domain),
                               .text = opened.program->function, .program = opened.program,
                               .more_count = count, .more = args);

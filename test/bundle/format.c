@@ -20,15 +20,18 @@ Test(bundle_format, cut_damaged_and_later_files_are_refused_whole) {
     for (size_t cut = 0; cut < size; cut += cut < 64 || cut + 1000 > size ? 7 : 997)
         check_refusal(bytes, cut, ND_ERR_IO, "it is cut short");
     check_refusal(bytes, size + 1, ND_ERR_IO, "it is damaged");
-    for (size_t at = 24; at < size; at += at + 300 > size ? 1 : 293) {
+    for (size_t at = 24; at<size; at += at + 300> size ? 1 : 293) {
         bytes[at] = (char)(bytes[at] ^ 1 << at % 8);
         check_refusal(bytes, size, ND_ERR_IO, "its checksum is wrong");
         bytes[at] = (char)(bytes[at] ^ 1 << at % 8);
     }
-    check_refusal("\x7f" "ELF and so on, for more than a head", 40 - 2, ND_ERR_IO, "it is not a bundle");
+    check_refusal("\x7f"
+                  "ELF and so on, for more than a head",
+                  40 - 2, ND_ERR_IO, "it is not a bundle");
     bytes[8] = 2;
     check_refusal(bytes, size, ND_ERR_UNSUPPORTED, "it has format 2, and ndcuda");
-    FAILS(nd_kernel_from_file("wave.cu", "wave", NULL).status, ND_ERR_IO, "cannot read \"wave.cu\"");
+    FAILS(nd_kernel_from_file("wave.cu", "wave", NULL).status, ND_ERR_IO,
+          "cannot read \"wave.cu\"");
 
     FAILS(nd_bundle_load("/tmp"), ND_ERR_IO, "\"/tmp\": it is not a regular file");
     FAILS(nd_bundle_load(NULL), ND_ERR_ARGUMENT, "the path is NULL");
@@ -44,8 +47,8 @@ typedef struct swell {
 } swell;
 
 static nd_status run_wave(void) {
-    const nd_type *type = ND_STRUCT(swell, ND_MEMBER(height, nd_i32),
-                                    ND_MEMBER(drift, nd_vector(nd_f32, 2)));
+    const nd_type *type =
+        ND_STRUCT(swell, ND_MEMBER(height, nd_i32), ND_MEMBER(drift, nd_vector(nd_f32, 2)));
     const nd_kernel wave = nd_kernel_from_file(
         "wave.cu", "wave", &(nd_kernel_options){.defines = (const char *[]){"CRESTS=3", NULL}});
     const nd_array out = field(nd_i32, ND_EXTENT(2));

@@ -13,8 +13,9 @@ static void needs_cpu(void) {
 Test(making, lists_kernels_targets_and_sizes_and_shows_progress) {
     needs_cpu();
     write_temporary("h.h", "");
-    TELLS(BUNDLE_RUN(PLAINEST_CPU, write_temporary("k.cu", "#include \"h.h\"\n" SETS("k", "1")), "k"),
-          "built 2 of 2");
+    TELLS(
+        BUNDLE_RUN(PLAINEST_CPU, write_temporary("k.cu", "#include \"h.h\"\n" SETS("k", "1")), "k"),
+        "built 2 of 2");
     const ending listed = TOOL("bundle", "app.ndb");
     size_t size = 0;
     read_whole(temporary("app.ndb"), &size);
@@ -41,7 +42,8 @@ Test(making, later_runs_children_and_runs_at_once_all_add_to_it) {
     cr_assert(again.code == 0 && !strstr(again.errors, "built"), "%s", again.errors);
     cr_assert(read_whole(temporary("app.ndb"), &later_size) != before && later_size == size);
     ship();
-    for (int i = 0; i < 4; i++) cr_assert_eq(result_of("k.cu", (char[]){(char)('a' + i), 0}), 1 + i);
+    for (int i = 0; i < 4; i++)
+        cr_assert_eq(result_of("k.cu", (char[]){(char)('a' + i), 0}), 1 + i);
 }
 
 Test(making, an_edited_file_replaces_its_older_text) {
@@ -67,7 +69,8 @@ Test(making, a_failure_or_a_kill_leaves_the_earlier_bundle_whole) {
     setenv("TMPDIR", temporary("scratch"), 1);
     MAKES(BUNDLE_RUN(PLAINEST_CPU, write_temporary("k.cu", SETS("k", "1")), "k"));
     ENDS(RUN("cp", "app.ndb", "earlier"), 0, "");
-    write_temporary("new.cu", "#if __AVX2__ || __aarch64__\n#error too wide\n#endif\n" SETS("k", "2"));
+    write_temporary("new.cu",
+                    "#if __AVX2__ || __aarch64__\n#error too wide\n#endif\n" SETS("k", "2"));
 
     ENDS(BUNDLE("cpu", "sh", "-c", "$0 run k.cu k zeros:i64:4; exit 3", built("bin/ndcuda")), 1,
          "ended with status 3");
@@ -87,14 +90,18 @@ Test(making, a_failure_or_a_kill_leaves_the_earlier_bundle_whole) {
 
 Test(making, what_can_be_known_to_fail_does_so_before_the_run) {
     needs_cpu();
-#define REFUSED(code, words, ...) ENDS(TOOL("bundle", __VA_ARGS__, "--", "touch", "ran"), code, words)
-    REFUSED(1, "\"gpu\" is not a target (want cpu, or a GPU such as sm_90", "app.ndb", "--for", "gpu");
+#define REFUSED(code, words, ...)                                                                  \
+    ENDS(TOOL("bundle", __VA_ARGS__, "--", "touch", "ran"), code, words)
+    REFUSED(1, "\"gpu\" is not a target (want cpu, or a GPU such as sm_90", "app.ndb", "--for",
+            "gpu");
     REFUSED(1, "\"\" is not a target", "app.ndb", "--for", "cpu,");
     REFUSED(1, "\"sm_90a\" is not a target", "app.ndb", "--for", "sm_90a");
     const bool has_cuda = strstr(nd_build_parts(), "+cuda");
-    REFUSED(1, has_cuda ? "does not know sm_99" : "built without CUDA", "app.ndb", "--for", "sm_99");
+    REFUSED(1, has_cuda ? "does not know sm_99" : "built without CUDA", "app.ndb", "--for",
+            "sm_99");
     REFUSED(1, "\"absent/app.ndb\": cannot write", "absent/app.ndb");
-    REFUSED(1, "\"main.c\": it is not a bundle", strrchr(write_temporary("main.c", "int x;"), '/') + 1);
+    REFUSED(1, "\"main.c\": it is not a bundle",
+            strrchr(write_temporary("main.c", "int x;"), '/') + 1);
     REFUSED(2, "--update runs no program", "app.ndb", "--update");
     REFUSED(2, "\"./app\" is one argument too many", "app.ndb", "./app");
     ENDS(TOOL("bundle", "app.ndb", "--"), 2, "no program comes after --");
@@ -112,7 +119,8 @@ Test(making, targets_join_those_of_the_bundle) {
     require_part("cuda");
     write_temporary("app.ndb", "");
     TELLS(TOOL("bundle", "app.ndb", "--for", "sm_90, sm_75", "--", "true"), "the run made no call");
-    TELLS(TOOL("bundle", "app.ndb", "--for=cpu", "--for=sm_86", "--update"), "for cpu,sm_75,sm_86,sm_90,");
+    TELLS(TOOL("bundle", "app.ndb", "--for=cpu", "--for=sm_86", "--update"),
+          "for cpu,sm_75,sm_86,sm_90,");
 }
 
 Test(making, a_raw_kernel_that_only_a_gpu_can_run_is_noted_on_the_cpu) {
@@ -121,7 +129,8 @@ Test(making, a_raw_kernel_that_only_a_gpu_can_run_is_noted_on_the_cpu) {
         "k.cu", "__global__ void k(int *out) { asm(\"mov.u32 %0, 5;\" : \"=r\"(*out)); }");
     char targets[32];
     snprintf(targets, sizeof targets, PLAINEST_CPU ",%s", on_gpu() ? own_target() : "sm_90");
-    TELLS(BUNDLE(targets, "sh", "-c", "! $0 run k.cu k zeros:i32:1 --grid 1 --block 1", built("bin/ndcuda")),
+    TELLS(BUNDLE(targets, "sh", "-c", "! $0 run k.cu k zeros:i32:1 --grid 1 --block 1",
+                 built("bin/ndcuda")),
           "warning: k(view<i32, 1>) is left out for the CPU: ");
     ENDS(TOOL("bundle", "app.ndb"), 0, "  k(view<i32, 1>)\n");
     ship();
@@ -143,6 +152,7 @@ STEP(with_bundle) {
     if (!status) status = freeing_text(nd_bundle_describe(path));
     if (!status) status = nd_bundle_load(path);
     FILE *file = status ? NULL : fopen(path, "rb");
-    if (file) status = nd_bundle_load_memory(bytes, fread(bytes, 1, sizeof bytes, file)), fclose(file);
+    if (file)
+        status = nd_bundle_load_memory(bytes, fread(bytes, 1, sizeof bytes, file)), fclose(file);
     return status;
 }

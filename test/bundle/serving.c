@@ -31,8 +31,8 @@ Test(serving, what_is_missing_is_named_with_its_signature) {
 }
 
 Test(serving, absent_files_come_from_it_and_changed_ones_win) {
-    const char *source = "#include \"../value.h\"\n#define NAME \"more.h\"\n#include NAME\n"
-                         SETS("k", "VALUE + MORE") SETS("unseen", "VALUE * MORE");
+    const char *source = "#include \"../value.h\"\n#define NAME \"more.h\"\n#include NAME\n" SETS(
+        "k", "VALUE + MORE") SETS("unseen", "VALUE * MORE");
     cr_assert_eq(mkdir(temporary("a \"b\" $c"), 0700), 0);
     const char *file = "a \"b\" $c/k.cu", *path = write_temporary(file, source);
     write_temporary("value.h", "#define VALUE 40\n");
@@ -67,6 +67,14 @@ Test(serving, files_that_the_program_removes_or_never_launches) {
     cr_assert_eq(result_of("idle.cu", "k"), 1);
 }
 
+Test(serving, a_call_that_reported_a_bad_index_is_served_too) {
+    const char *path = write_temporary("k.cu", SETS("k", "out(i[0] + 1)"));
+    MAKES(BUNDLE(own_target(), "sh", "-c", "! $0 run k.cu k zeros:i32:4 --check",
+                 built("bin/ndcuda")));
+    ship();
+    ENDS(TOOL("run", path, "k", "zeros:i32:9", "--check"), 1, "index (9) is outside extent (9)");
+}
+
 Test(serving, from_memory_and_from_several) {
     MAKES(BUNDLE_RUN(own_target(), write_temporary("a.cu", SETS("k", "1")), "k"));
     size_t size = 0;
@@ -86,16 +94,29 @@ Test(serving, from_memory_and_from_several) {
     cr_assert_eq(result_of("a.cu", "k"), 1);
 }
 
-Test(serving, layouts_that_were_seen_keep_their_tuned_code) {
-    if (on_gpu()) cr_skip_test("asks the CPU's compiler what it knew");
-    const char *path = write_temporary("k.cu", SETS("k", "__builtin_constant_p(&out(1) - &out(0))"));
-    MAKES(BUNDLE_RUN(own_target(), path, "k"));
-    ship();
+/* The generated source of a launch has all that its code takes for granted. */
+static const char *source_for(const char *path, nd_view out) {
     const nd_kernel kernel = keep_kernel(nd_kernel_from_file(path, "k", NULL));
-    const nd_array out = field(nd_i32, ND_EXTENT(8));
     OK(nd_for_each(kernel, out.extent, out));
-    OK(nd_for_each(kernel, ND_EXTENT(4), nd_slice(out, 0, 0, 4, 2)));
-    HOLDS(out, int32_t, 0, 1, 0, 1, 0, 1, 0, 1);
+    char *text = nd_kernel_source(kernel);
+    cr_assert(text);
+    const char *kept = strcpy(keep_memory(strlen(text)), text);
+    free(text);
+    return kept;
+}
+
+Test(serving, layouts_that_were_seen_keep_their_tuned_code_at_any_size) {
+    const char *path = write_temporary("k.cu", SETS("k", "1"));
+    MAKES(BUNDLE_RUN(own_target(), path, "k"));
+    const nd_array large = field(nd_i32, ND_EXTENT(8 * tuned_count()));
+    const nd_view views[] = {nd_slice(large, 0, 0, 100, 1), large, nd_slice(large, 0, 0, 9, 2)};
+    const char *on_the_spot[3];
+    for (int i = 0; i < 3; i++) on_the_spot[i] = source_for(path, views[i]);
+    setenv("NDCUDA_NO_COMPILE", "1", 1);
+    OK(nd_bundle_load(temporary("app.ndb")));
+    cr_assert_str_eq(source_for(path, views[0]), on_the_spot[0]);
+    cr_assert_str_eq(source_for(path, views[1]), on_the_spot[1]);
+    cr_assert_str_neq(source_for(path, views[2]), on_the_spot[0]);
 }
 
 Test(serving, a_cpu_takes_the_widest_vectors_that_it_has) {
@@ -108,7 +129,9 @@ Test(serving, a_cpu_takes_the_widest_vectors_that_it_has) {
     MAKES(BUNDLE_RUN("cpu", path, "k"));
     ship();
     const bool has_256 = __builtin_cpu_supports("avx2");
-    cr_assert_eq(result_of("k.cu", "k"), __builtin_cpu_supports("avx512bw") ? 512 : has_256 ? 256 : 128);
+    cr_assert_eq(result_of("k.cu", "k"), __builtin_cpu_supports("avx512bw") ? 512
+                                         : has_256                          ? 256
+                                                                            : 128);
     ENDS(RUN("env", "NDCUDA_VECTOR_BITS=128", built("bin/ndcuda"), "run", path, "k", "zeros:i32:1"),
          0, "[128]");
     ENDS(RUN("env", "NDCUDA_VECTOR_BITS=256", built("bin/ndcuda"), "run", path, "k", "zeros:i32:1"),
@@ -124,7 +147,8 @@ Test(serving, a_gpu_takes_the_code_for_itself_or_an_earlier_one) {
     OK(nd_device_describe(NULL, &gpu));
     if (gpu.capability < 80 || gpu.capability >= 120) cr_skip_test("needs sm_80 to sm_110");
     const char *path = write_temporary(
-        "k.cu", "#ifndef __CUDA_ARCH__\n#define __CUDA_ARCH__ 0\n#endif\n" SETS("k", "__CUDA_ARCH__"));
+        "k.cu",
+        "#ifndef __CUDA_ARCH__\n#define __CUDA_ARCH__ 0\n#endif\n" SETS("k", "__CUDA_ARCH__"));
     const char *const targets[] = {"sm_120", "sm_75", own_target()};
     for (int i = 0; i < 3; i++) {
         MAKES(BUNDLE_RUN(targets[i], path, "k"));

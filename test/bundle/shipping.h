@@ -10,7 +10,8 @@
 #define PLAINEST_CPU "aarch64"
 #endif
 
-#define SETS(function, value) "void " function "(nd::index<1> i, auto out) { out[i] = " value "; }\n"
+#define SETS(function, value)                                                                      \
+    "void " function "(nd::index<1> i, auto out) { out[i] = " value "; }\n"
 
 /* One target that the default device can run. */
 const char *own_target(void);

@@ -45,8 +45,9 @@ Test(mpi, each_rank_adds_to_one_bundle) {
     if (on_gpu()) cr_skip_test("runs with the CPU as the default device");
     write_temporary("k.cu", "void k(nd::index<1> i, auto out) { out[i] = 1; }");
     const char *tool = built("bin/ndcuda");
-    ENDS(RUN(tool, "bundle", "app.ndb", "--for", PLAINEST_CPU, "--", "mpirun", "-np", "1", tool, "run", "k.cu", "k",
-             "zeros:i32:4", ":", "-np", "1", tool, "run", "k.cu", "k", "zeros:u8:4"),
+    ENDS(RUN(tool, "bundle", "app.ndb", "--for", PLAINEST_CPU, "--", "mpirun", "-np", "1", tool,
+             "run", "k.cu", "k", "zeros:i32:4", ":", "-np", "1", tool, "run", "k.cu", "k",
+             "zeros:u8:4"),
          0, "");
     ENDS(TOOL("bundle", "app.ndb"), 0, "k(index<1>, view<i32, 1>)");
     ENDS(TOOL("bundle", "app.ndb"), 0, "k(index<1>, view<u8, 1>)");

@@ -149,13 +149,15 @@ static nd_status make_bundle(const scene *s) {
     unlink(bundle);
     nd_status status = ND_OK;
     for (int run = 0; run < 2 && !status; run++)
-        status = nd_bundle_make(bundle, &(nd_bundle_options){PLAINEST_CPU, copy_notes, .context = (void *)kept_notes});
+        status = nd_bundle_make(
+            bundle, &(nd_bundle_options){PLAINEST_CPU, copy_notes, .context = (void *)kept_notes});
     return status ? status : freeing_text(nd_bundle_describe(bundle));
 }
 
 static nd_status use_bundle(const scene *s) {
     const nd_status status = nd_bundle_load(bundle);
-    const nd_kernel kernel = status ? (nd_kernel){.status = status} : nd_kernel_from_file(s->source, "k", NULL);
+    const nd_kernel kernel =
+        status ? (nd_kernel){.status = status} : nd_kernel_from_file(s->source, "k", NULL);
     return freeing_kernel(kernel, nd_for_each(kernel, s->x.extent, nd_flip(s->x, 1), s->y));
 }
 
@@ -173,7 +175,8 @@ Test(starvation, of_the_host_while_it_makes_and_uses_a_bundle) {
     OK(make_bundle(&s));
     cr_assert(unlink(s.source) == 0 && unlink(temporary("add.h")) == 0);
     ship();
-    cr_log_info("%ld attempts", attempts + starve_host(&s, (struct step){.name = "use", .run = use_bundle}));
+    cr_log_info("%ld attempts",
+                attempts + starve_host(&s, (struct step){.name = "use", .run = use_bundle}));
     close_scene(&s);
 }
 

@@ -58,6 +58,12 @@ bool ndi_headers_clash(const ndi_recipe *a, const ndi_recipe *b) {
     return false;
 }
 
+bool ndi_same_headers(const ndi_recipe *a, const ndi_recipe *b) {
+    NDI_FOR_ALL(const ndi_kept_header, header, a->headers)
+        if (!find_header(b, header)) return false;
+    return a->headers.size == b->headers.size && !ndi_headers_clash(a, b);
+}
+
 /* False if there is no such file. */
 static bool read_real(const ndi_kept_header *header, const ndi_strings *folders, ndi_text *text) {
     char path[PATH_MAX];

@@ -12,6 +12,8 @@ nd_status ndi_keep_headers(ndi_recipe *recipe, const ndi_strings *folders, const
 /* Adds those of another's that it lacks. False if the host is out of memory. */
 bool ndi_share_headers(ndi_recipe *recipe, const ndi_recipe *other);
 
+bool ndi_same_headers(const ndi_recipe *a, const ndi_recipe *b);
+
 /* Whether the two have a header of one name with different contents. */
 bool ndi_headers_clash(const ndi_recipe *a, const ndi_recipe *b);
 

@@ -125,13 +125,21 @@ nd_status ndi_supply_headers(const ndi_program *program, ndi_header_tree *tree) 
 
 /* ---- Code */
 
+/* One file that was reached by two paths has two recipes, and either's code will do. */
+static bool are_twins(const ndi_bundle *bundle, int first, int second) {
+    if (first == second || first == NDI_NO_RECIPE || second == NDI_NO_RECIPE)
+        return first == second;
+    const ndi_recipe *a = ndi_recipe_at(bundle, first), *b = ndi_recipe_at(bundle, second);
+    return ndi_same_bytes(a->essence, b->essence) && ndi_same_headers(a, b);
+}
+
 /* The best that is rated under `*limit`, which becomes its rating. */
 static const ndi_image *find_image(const ndi_bundle *bundle, int recipe, ndi_hash key,
                                    const ndi_device *device, int *limit) {
     const ndi_image *found = NULL;
     int best = 0;
     NDI_FOR_ALL(const ndi_image, image, bundle->images) {
-        if (image->key != key || image->recipe != recipe) continue;
+        if (image->key != key || !are_twins(bundle, image->recipe, recipe)) continue;
         const int score = device->backend->rate(&device->info, image->target);
         if (score > best && score < *limit) found = image, best = score;
     }

@@ -193,18 +193,28 @@ static nd_status write_note(const ndi_note *note, writer *own) {
     return status;
 }
 
+/* A bad index is found by code that ran, and a program may go on after it. A view that is out of
+ * bounds stops the call before that. */
+static bool has_run(nd_status status, const ndi_note *note) {
+    bool ran = status == ND_OK || status == ND_ERR_BOUNDS;
+    for (int i = 0; i < note->count + note->more_count && ran; i++)
+        ran = arg_at(note, i)->kind != ND_ARG_VIEW || !arg_at(note, i)->as.view.status;
+    return ran;
+}
+
 nd_status ndi_note_call(nd_status status, const ndi_note *note) {
     static _Atomic uint64_t recent[1 << 14]; /* Outlines. One that is lost is noted again. */
-    if (status) return status;
+    if (!has_run(status, note)) return status;
     writer own = {0};
     put_call(&own, note);
     if (note->program) ndi_put_number(&own.outline, (int64_t)note->program->handle);
     const ndi_hash hash = ndi_hash_bytes(NDI_HASH_START, own.outline.data, own.outline.size);
     const uint64_t outline = (uint64_t)(hash ^ hash >> 64);
     _Atomic uint64_t *place = &recent[outline % (sizeof recent / sizeof *recent)];
-    if (own.outline.failed || *place != outline) status = write_note(note, &own);
-    if (!status) *place = outline;
+    const nd_status noted =
+        own.outline.failed || *place != outline ? write_note(note, &own) : ND_OK;
+    if (!noted) *place = outline;
     ndi_text_free(&own.call);
     ndi_text_free(&own.outline);
-    return status;
+    return noted ? noted : status;
 }

@@ -22,8 +22,7 @@ typedef struct ndi_note {
 
 bool ndi_takes_notes(void);
 
-/* Notes a call that has ended with `status`, unless that is a failure. Returns the first failure.
- */
+/* Notes a call that has ended with `status`, if its code ran. Returns that, or its own failure. */
 nd_status ndi_note_call(nd_status status, const ndi_note *note);
 
 /* The same, for `status` and some members of an ndi_note. Unless notes are taken, it costs a test.

@@ -43,11 +43,21 @@ class Reader(io.BytesIO):
         if form in (2, 3):
             return self.number(), self.number(), self.type()
         if form == 4:
-            return self.text(), self.number(), self.list(lambda: (self.text(), self.number(), self.type()))
+            return (
+                self.text(),
+                self.number(),
+                self.list(lambda: (self.text(), self.number(), self.type())),
+            )
         return self.text() if form else None
 
     def essence(self):
-        return self.text(), self.number(), self.list(self.text), self.list(self.text), self.list(self.type)
+        return (
+            self.text(),
+            self.number(),
+            self.list(self.text),
+            self.list(self.text),
+            self.list(self.type),
+        )
 
     def recipe(self):
         start = self.text(), self.list(self.text), self.part(Reader.essence)
@@ -66,7 +76,15 @@ class Reader(io.BytesIO):
         return self.text(), self.text(), self.list(self.argument)
 
     def image(self):
-        return self.number(), self.bytes(), self.number(), self.number(), self.number(), self.text(), self.bytes()
+        return (
+            self.number(),
+            self.bytes(),
+            self.number(),
+            self.number(),
+            self.number(),
+            self.text(),
+            self.bytes(),
+        )
 
 
 def read(path):
