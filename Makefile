@@ -241,6 +241,7 @@ install: $(SHARED) $(STATIC) $(TOOL)
 	install $(TOOL) "$(TO)/bin"
 	$(call fill_in,ndcuda.pc,lib/pkgconfig)
 	$(call fill_in,ndcuda-config.cmake,lib/cmake/ndcuda)
+	install -m 644 src/package/linked-bundle.c.in "$(TO)/lib/cmake/ndcuda"
 	$(call fill_in,ndcuda-config-version.cmake,lib/cmake/ndcuda)
 
 dist:

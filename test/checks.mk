@@ -6,7 +6,7 @@ TEST_FLAGS ?=
 TEST_FILTER ?= !(large)/*
 TEST_RUNNER ?=
 
-.PHONY: test test-large test-samples test-numpy test-torch test-docs test-install test-threads fuzz test-simulator test-cudasim traffic coverage \
+.PHONY: test test-large test-samples test-numpy test-torch test-docs test-install test-shipping test-threads fuzz test-simulator test-cudasim traffic coverage \
         bench-peers bench-pocl bench-scaling check-api record-api check-structure format check-format lint
 
 # ---- The suite
@@ -19,7 +19,7 @@ CRITERION := $(abspath $(BUILD))/criterion
 criterion_flags = $$(cat $(CRITERION)/$(1))
 
 # The suite keeps its kernels apart from the user's.
-test test-large test-samples test-numpy test-torch test-docs: export NDCUDA_CACHE_DIR ?= $(abspath $(COMMON_BUILD))/cache
+test test-large test-samples test-numpy test-torch test-docs test-shipping: export NDCUDA_CACHE_DIR ?= $(abspath $(COMMON_BUILD))/cache
 
 $(CRITERION)/libs: test/tools/get-criterion
 	test/tools/get-criterion $(@D)
@@ -153,6 +153,9 @@ else
 test-simulator test-cudasim:
 	@echo "SKIPPED: $@ needs a CUDA 13 build, and the simulator at SIMULATOR=$(SIMULATOR)"
 endif
+
+test-shipping: $(TOOL) $(SAMPLES)
+	$(FIND_TOOLKIT) test/tools/check-shipping $(BUILD) $(if $(CAN_SIMULATE),$(abspath $(SIMULATOR)))
 
 include test/traffic/traffic.mk
 include test/differential/differential.mk

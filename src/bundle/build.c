@@ -92,9 +92,14 @@ static nd_status take_result(ndi_draft *draft, task *own) {
     if (own->status) return take_failure(draft, own);
     ndi_image *image = &own->order->image;
     ndi_draft_source *source = ndi_source_at(draft, image->recipe);
-    const nd_status status = source ? ndi_keep_headers(&source->recipe, &source->tree.folders,
-                                                       &own->result.includes, &draft->kept)
-                                    : ND_OK;
+    nd_status status = source ? ndi_keep_headers(&source->recipe, &source->tree.folders,
+                                                 &own->result.includes, &draft->kept)
+                              : ND_OK;
+    if (!status && source && own->result.includes.is_partial && ndi_is_for_gpu(*draft->targets.at))
+        status = ndi_warn(draft,
+                          "%s may read headers that only the CPU's compiler lists, as when a macro "
+                          "names one (to keep those, add the target cpu)",
+                          source->recipe.path);
     own->order->is_built = true;
     return status ? status : ndi_keep(&draft->kept, &own->result.image, &image->code);
 }

@@ -37,7 +37,8 @@ Test(bundle_format, cut_damaged_and_later_files_are_refused_whole) {
     FAILS(nd_bundle_load(NULL), ND_ERR_ARGUMENT, "the path is NULL");
     FAILS(nd_bundle_load_memory(NULL, 1), ND_ERR_ARGUMENT, "bytes is NULL");
     setenv("NDCUDA_BUNDLE", temporary("bad.ndb"), 1);
-    ENDS(RUN(built("test/shipped"), "seen"), 1, "bad.ndb\": it has format 2");
+    ENDS(TOOL("run", write_temporary("k.cu", SETS("k", "1")), "k", "zeros:i32:1"), 1,
+         "bad.ndb\": it has format 2");
     ENDS(TOOL("bundle", "bad.ndb", "--", "true"), 1, "\"bad.ndb\": it has format 2");
 }
 

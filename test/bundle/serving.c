@@ -37,7 +37,8 @@ Test(serving, absent_files_come_from_it_and_changed_ones_win) {
     const char *file = "a \"b\" $c/k.cu", *path = write_temporary(file, source);
     write_temporary("value.h", "#define VALUE 40\n");
     write_temporary("a \"b\" $c/more.h", "#define MORE 2\n");
-    MAKES(BUNDLE_RUN(own_target(), path, "k"));
+    if (on_gpu()) TELLS(BUNDLE_RUN(own_target(), path, "k"), "may read headers that only");
+    MAKES(BUNDLE_RUN(PLAINEST_CPU, path, "k"));
     ship();
     cr_assert_eq(result_of(file, "k"), 42);
     write_temporary("value.h", "#define VALUE 50\n");

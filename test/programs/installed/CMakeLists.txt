@@ -13,6 +13,11 @@ target_link_libraries(cmake_c ndcuda::ndcuda)
 add_executable(cmake_static fields.c)
 target_link_libraries(cmake_static ndcuda::static)
 
+# check-install also runs this one with no compiler and no fields.cu.
+ndcuda_add_bundle(kernels FOR cpu DEPENDS fields.cu WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}" COMMAND cmake_c)
+add_executable(cmake_shipped fields.c)
+target_link_libraries(cmake_shipped kernels ndcuda::static)
+
 add_executable(cmake_cxx macros.c)
 set_source_files_properties(macros.c PROPERTIES LANGUAGE CXX)
 target_compile_features(cmake_cxx PRIVATE cxx_std_17)
