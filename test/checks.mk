@@ -7,7 +7,7 @@ TEST_FILTER ?= !(large)/*
 TEST_RUNNER ?=
 
 .PHONY: test test-large test-samples test-numpy test-torch test-docs test-install test-shipping test-threads fuzz test-simulator test-cudasim traffic coverage \
-        bench-peers bench-pocl bench-scaling check-api record-api check-structure format check-format lint
+        bench-bundles bench-peers bench-pocl bench-scaling check-api record-api check-structure format check-format lint
 
 # ---- The suite
 
@@ -177,6 +177,13 @@ bench-scaling: $(BUILD)/test/scaling $(BUILD)/test/scaling-archives
 	$<
 	$(BUILD)/test/scaling-archives
 
+$(BUILD)/test/first_step.so: test/programs/first_step/main.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) -shared -fPIC $< -o $@
+
+bench-bundles: $(TOOL) $(BUILD)/samples/heat $(BUILD)/test/first_step.so
+	$(PYTHON) -B test/bundle/format/costs.py $(BUILD) $(BENCH_FLAGS)
+
 bench-peers: $(TOOL)
 	$(PYTHON) -B test/peers/compare.py $(TOOL) $(BUILD) $(BENCH_FLAGS) || $(WAS_SKIPPED)
 
@@ -212,7 +219,7 @@ check-structure: $(TOOL) $(TEST_OBJECTS)
 # ---- Format and lint
 
 FORMATTED = $(shell find include src kernels samples test -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/*/no_*.c $(patsubst %,test/programs/%/*.c,fuzz late seams shipped stacks scaling threads) test/traffic/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
+LINTED := $(filter %.c,$(LIBRARY_SOURCES) $(TOOL_SOURCES)) $(wildcard src/io/no_*.c src/cli/*/no_*.c $(patsubst %,test/programs/%/*.c,first_step fuzz late seams shipped stacks scaling threads) test/traffic/*.c) $(SAMPLE_SOURCES) $(TEST_SOURCES) \
           $(if $(MPI_SOURCES),$(MPI_SOURCES) $(RANKS_SOURCES) src/cli/mpi/bench.c samples/heat_mpi.c)
 LINTED += $(if $(HAS_OPENCL),test/peers/with_pocl.c) $(if $(CAN_SIMULATE),$(wildcard test/simulator/*/*.cpp test/simulator/test/*.c))
 PYTHON_SOURCES = $(shell find src samples test -name '*.py') test/simulator/gpu-counts

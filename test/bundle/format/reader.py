@@ -101,11 +101,14 @@ def read(path):
     return recipes, calls, images
 
 
-recipes, calls, images = read("app.ndb")
-assert [recipe[2] for recipe in recipes] == [("void k(nd::index<1>, auto) {}", 0, [], [], [])]
-assert (0, ("for_each", "k", [[4], ("i32", [1, 0, 0], [4], [4])])) in calls, calls
-assert {image[4] for image in images} == {0, 1} and any(b"\x7fELF" in image[6] for image in images)
+if __name__ == "__main__":
+    recipes, calls, images = read("app.ndb")
+    assert [recipe[2] for recipe in recipes] == [("void k(nd::index<1>, auto) {}", 0, [], [], [])]
+    assert (0, ("for_each", "k", [[4], ("i32", [1, 0, 0], [4], [4])])) in calls, calls
+    assert {image[4] for image in images} == {0, 1} and any(
+        b"\x7fELF" in image[6] for image in images
+    )
 
-recipes, calls, images = read(os.environ["KEPT"])
-assert len({call[0] for _, call in calls}) == 29
-assert [(0, "sea.h", b"#define LEVEL 1000\n")] in [recipe[3] for recipe in recipes]
+    recipes, calls, images = read(os.environ["KEPT"])
+    assert len({call[0] for _, call in calls}) == 29
+    assert [(0, "sea.h", b"#define LEVEL 1000\n")] in [recipe[3] for recipe in recipes]
