@@ -6,6 +6,7 @@ from a bundle that was recorded on small arrays, and from that bundle's general 
 
 import json
 import os
+import re
 import statistics
 import struct
 import subprocess
@@ -75,7 +76,7 @@ with tempfile.TemporaryDirectory() as folder:
         (word for word in run(tool, "info").replace(",", " ").split() if word.startswith("sm_")),
         None,
     )
-    targets = f"cpu,{gpu}" if gpu else "cpu"
+    targets = f"cpu,{gpu[0]}" if gpu else "cpu"
     run(tool, "bundle", "heat.ndb", "--for", targets, "--", heat, "128")
     for size in "4096", "128":
         bundled = statistics.median(first_step(size, **only("heat.ndb")) for _ in range(21))
