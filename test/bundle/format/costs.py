@@ -72,10 +72,7 @@ def ratios(bundle):
 
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
-    gpu = next(
-        (word for word in run(tool, "info").replace(",", " ").split() if word.startswith("sm_")),
-        None,
-    )
+    gpu = re.search(r"sm_\d+", run(tool, "info"))
     targets = f"cpu,{gpu[0]}" if gpu else "cpu"
     run(tool, "bundle", "heat.ndb", "--for", targets, "--", heat, "128")
     for size in "4096", "128":
