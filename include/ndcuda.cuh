@@ -5,9 +5,11 @@
 
 #include "ndcuda.h"
 #include "ndcuda/atomic.cuh"
+#include "ndcuda/components.cuh"
 #include "ndcuda/double_double.cuh"
 #include "ndcuda/lerp.cuh"
 #include "ndcuda/linalg.cuh"
+#include "ndcuda/point_grid.cuh"
 #include "ndcuda/ragged.cuh"
 #include "ndcuda/rng.cuh"
 
@@ -92,6 +94,24 @@ template <class T, int N> bound_view<T, N> view_of(const nd_view &from) {
         result.status = nd_last_status();
     for (int axis = 0; axis < N && !result.status; axis++)
         result.dim[axis] = from.extent.dim[axis], result.step[axis] = from.stride[axis];
+    return result;
+}
+
+/// What grid_of returns: a grid for kernels, which may be used only if `status` is ND_OK.
+template <class T, int D> struct bound_grid : point_grid<T, D> { nd_status status; };
+
+/// Checks the type of a GPU's grid. As for view_of, call it again after each update.
+template <class T, int D> bound_grid<T, D> grid_of(const nd_point_grid &from) {
+    bound_grid<T, D> result{};
+    char name[32];
+    snprintf(name, sizeof name, "point_grid<f%d, %d>", int(8 * sizeof(T)), D);
+    if (!(result.address = static_cast<const char *>(nd_data(from.memory_))))
+        result.status = from.status ? from.status : nd_last_status();
+    else if (strcmp(nd_type_name(from.memory_.type), name) != 0)
+        result.status = detail::refuse(ND_ERR_TYPE, "nd::grid_of: the grid is a %s, not a %s",
+                                       nd_type_name(from.memory_.type), name);
+    else if (strcmp(nd_device_of(from.memory_), "cpu") == 0)
+        result.status = nd_report(ND_ERR_DEVICE, "nd::grid_of: the grid is on the CPU");
     return result;
 }
 

@@ -122,6 +122,7 @@ ND_END_API_
 #include "ndcuda/random.h"     /* random fills */
 #include "ndcuda/recordings.h" /* many operations for the cost of one launch */
 #include "ndcuda/rows.h"       /* ragged output: rows of different lengths */
+#include "ndcuda/simulation.h" /* halos, planar fields and the points near a place */
 #include "ndcuda/views.h"      /* slices, transposes, broadcasts, members and other extents */
 
 #include "ndcuda/macros.h" /* what lies behind ND_EXTENT, nd_for_each and the other macros */

@@ -81,6 +81,11 @@ nd_status nd_mpi_exchange_begin(nd_mpi_field field);
 /** Waits for the neighbours, and queues the filling of the halos. */
 nd_status nd_mpi_exchange_end(nd_mpi_field field);
 
+/** Fills the halos past the ends of the axes that are not periodic, as nd_fill_halo would those of
+ *  the whole field. An exchange never does that. The two may come in either order, and after both
+ *  the corners are right. Only ND_EDGE_WRAP sends messages. */
+nd_status nd_mpi_fill_halo(nd_mpi_field field, nd_edge edge);
+
 /* ---- Operations on a whole field: none looks at, or fills, the halos ------------------------- */
 
 /** As nd_read_reduce, with the same result on every rank. A position counts through the whole

@@ -25,12 +25,19 @@ template <int N> using extent = index<N>;
 
 namespace detail {
 
-#ifdef ND_CHECKED
-
 struct site {
     const char *file;
     int line;
 };
+
+// The last parameters of a function that checked mode may report.
+#ifdef ND_CHECKED
+#define ND_SITE_ const char *file = __builtin_FILE(), int line = __builtin_LINE()
+#else
+#define ND_SITE_ const char *file = nullptr, int line = 0
+#endif
+
+#ifdef ND_CHECKED
 
 // These two are made from a caller's argument, so their default arguments tell where it stands.
 // NVRTC loses that place when it first checks the requires clause of a template, so neither these
@@ -44,6 +51,8 @@ struct sited_integer {
         : value(value), from{file, line} {}
     ND_FN operator int64_t() const { return value; }
 };
+
+ND_FN site site_of(const sited_integer &number) { return number.from; }
 
 template <int N> struct sited_index : index<N> {
     site from;
@@ -73,6 +82,7 @@ template <int N> ND_FN void note(ndk_position &to, const index<N> &from) {
 #else
 
 using sited_integer = int64_t;
+ND_FN site site_of(sited_integer) { return {}; }
 template <int N> using sited_index = index<N>;
 
 #endif
@@ -88,8 +98,8 @@ struct access_mode {
         record = to, place = reinterpret_cast<const int64_t *>(&i), place_rank = N;
     }
 
-    template <int N>
-    ND_APART_ void report(ndk_fault_kind kind, site from, index<N> at, index<N> sizes,
+    template <int N, int M>
+    ND_APART_ void report(ndk_fault_kind kind, site from, index<N> at, index<M> sizes,
                           index<N> dim) const {
         if (!record || !ndk_claim(record)) return;
         note(record->index, at), note(record->sizes, sizes), note(record->extent, dim);

@@ -48,10 +48,14 @@ template <int FractionBits> struct half_float;
 template <class T> struct complex;
 template <class T, int N> struct vec;
 template <class T, int R, int C> struct mat;
+template <class T, int D> struct point_grid;
 
 namespace detail {
 
 struct double_double;
+namespace grid {
+template <class T, int D> struct word;
+}
 
 template <class A, class B> inline constexpr bool same = false;
 template <class A> inline constexpr bool same<A, A> = true;

@@ -61,6 +61,7 @@ ND_TAG_(ullong, unsigned long long, ND_ARG_SCALAR, nd_u64)
 ND_TAG_(float, float, ND_ARG_SCALAR, nd_f32)
 ND_TAG_(double, double, ND_ARG_SCALAR, nd_f64)
 static inline nd_arg ND_TAGGER_(arg)(nd_arg x) { return x; }
+static inline nd_arg ND_TAGGER_(grid)(nd_point_grid x) { return ND_TAGGER_(view)(x.memory_); }
 
 ND_TAG_(pointer, const void *, ND_ARG_POINTER, ND_NO_TYPE_)
 ND_TAG_(floats, const float *, ND_ARG_POINTER, nd_f32)
@@ -145,7 +146,7 @@ ND_TAG_(cdouble, double _Complex, ND_ARG_SCALAR, nd_c128)
 // clang-format off
 #define ND_ARG(x) _Generic((x),                                                                    \
     nd_view: nd_tag_view_, nd_index: nd_tag_index_, nd_extent: nd_tag_extent_,                     \
-    nd_arg: nd_tag_arg_, bool: nd_tag_boolean_, char: nd_tag_char_,                                \
+    nd_arg: nd_tag_arg_, nd_point_grid: nd_tag_grid_, bool: nd_tag_boolean_, char: nd_tag_char_,   \
     signed char: nd_tag_schar_, unsigned char: nd_tag_uchar_,                                      \
     short: nd_tag_short_, unsigned short: nd_tag_ushort_, int: nd_tag_int_, unsigned: nd_tag_uint_,\
     long: nd_tag_long_, unsigned long: nd_tag_ulong_,                                              \

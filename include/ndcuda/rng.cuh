@@ -78,6 +78,16 @@ template <class T, class Word> ND_FN vec<T, 2> normal_pair(Word a, Word b) {
     }
 }
 
+template <class T> inline constexpr bool has_parts = vector<T>;
+template <class T, int R, int C> inline constexpr bool has_parts<mat<T, R, C>> = true;
+
+template <class T, class Draw> ND_FN T draw_parts(Draw draw) {
+    if constexpr (vector<T>)
+        return generate<length<T>>([&](int) { return draw(typename T::value_type{}); });
+    else
+        return T(draw(decltype(T::rows){}));
+}
+
 } // namespace detail
 
 /// A stream of random numbers. `nd::rng rng(seed, i)` gives each index its own; pass another seed,
@@ -107,19 +117,26 @@ struct rng {
         }
     }
 
-    /// In [0, 1), in any floating type. A half is the nearest below 1 to the float.
+    /// In [0, 1), in any floating type. A half is the nearest below 1 to the float. A vector or
+    /// matrix gets what so many calls would give, in order.
     template <class T = float> ND_FN T uniform() {
-        if constexpr (floating<T> && sizeof(T) == 2)
+        if constexpr (detail::has_parts<T>)
+            return detail::draw_parts<T>([&](auto part) { return uniform<decltype(part)>(); });
+        else if constexpr (floating<T> && sizeof(T) == 2)
             return T(nd::min(uniform(), detail::same<T, f16> ? 1 - 0x1p-11f : 1 - 0x1p-8f));
         else
             return detail::unit_interval<T>(bits<detail::unsigned_of<sizeof(T)>>());
     }
 
-    /// With mean 0 and deviation 1.
+    /// With mean 0 and deviation 1, in the same types.
     template <class T = float> ND_FN T normal() {
-        using Real = detail::choose<floating<T> && sizeof(T) == 2, float, T>;
-        auto first = bits<detail::unsigned_of<sizeof(Real)>>();
-        return T(detail::normal_pair<Real>(first, bits<decltype(first)>()).x);
+        if constexpr (detail::has_parts<T>) {
+            return detail::draw_parts<T>([&](auto part) { return normal<decltype(part)>(); });
+        } else {
+            using Real = detail::choose<floating<T> && sizeof(T) == 2, float, T>;
+            auto first = bits<detail::unsigned_of<sizeof(Real)>>();
+            return T(detail::normal_pair<Real>(first, bits<decltype(first)>()).x);
+        }
     }
 
     /// In [low, high).

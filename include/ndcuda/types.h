@@ -3,6 +3,8 @@
 #ifndef NDCUDA_API_TYPES_H
 #define NDCUDA_API_TYPES_H
 
+#include "edges.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -117,7 +119,7 @@ typedef enum nd_arg_kind {
     ND_ARG_POINTER /**< For nd_launch: the address `as.element`, of `type` unless that is NULL. */
 } nd_arg_kind;
 
-/** One tagged argument. ND_ARG(x) makes one from a view, a number, an nd_index or an nd_extent, and
+/** One tagged argument. ND_ARG(x) makes one from a view, a number, an nd_index, an nd_extent or a grid, and
  *  ND_VALUE(type, &element) from an element of any type. The variadic calls apply ND_ARG for
  *  you. */
 typedef struct nd_arg {
@@ -175,14 +177,6 @@ typedef enum nd_op {
     ND_VARIANCE, /**< The mean squared distance from the mean; NaN for no values. */
     ND_L2_NORM   /**< The root of the sum of squared magnitudes. */
 } nd_op;
-
-/** What lies beyond the ends of an axis that holds a b c d. */
-typedef enum nd_edge {
-    ND_EDGE_ZERO = 0, /**< 0 0 | a b c d | 0 0 */
-    ND_EDGE_CLAMP,    /**< a a | a b c d | d d */
-    ND_EDGE_WRAP,     /**< c d | a b c d | a b */
-    ND_EDGE_SYMMETRIC /**< b a | a b c d | d c: NumPy's "symmetric", SciPy's "reflect" */
-} nd_edge;
 
 ND_END_API_
 

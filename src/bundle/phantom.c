@@ -112,6 +112,7 @@ nd_status ndi_begin_rehearsal(ndi_target target, ndi_manner manner, ndi_collecto
     ndi_mutex_lock(&phantom.mutex);
     imitate(real, manner == NDI_AS_IF_SMALL);
     phantom.rehearsal.is_general = manner == NDI_GENERALLY;
+    phantom.rehearsal.drops_hints = manner == NDI_AS_IF_SMALL;
     phantom.rehearsal.collect = collect;
     phantom.collect = collector;
     phantom.context = context;

@@ -1,5 +1,6 @@
 #include "bundle/stored_call.h"
 
+#include "core/grid_type.h"
 #include "core/view.h"
 
 #include <ctype.h>
@@ -126,7 +127,7 @@ bool ndi_enlarge_call(ndi_stored_call *call) {
 /* ---- Text */
 
 static void print_arg(const nd_arg *arg, ndi_text *out) {
-    if (arg->kind == ND_ARG_VIEW)
+    if (arg->kind == ND_ARG_VIEW && !ndi_is_grid(arg->type))
         ndi_print(out, "view<%s, %d>", arg->type->name, arg->as.view.extent.rank);
     else if (arg->kind == ND_ARG_INDEX || arg->kind == ND_ARG_EXTENT)
         ndi_print(out, "index<%d>",

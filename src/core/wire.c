@@ -1,6 +1,7 @@
 #include "core/wire.h"
 
 #include "core/error.h"
+#include "core/grid_type.h"
 
 enum { NO_TYPE, SCALAR, VECTOR, MATRIX, STRUCT };
 enum { MOST_DEPTH = 256 }; /* More than any type has. */
@@ -110,6 +111,8 @@ static const nd_type *scalar_named(const char *name) {
                                              nd_bf16, nd_f32, nd_f64, nd_c64, nd_c128};
     for (size_t i = 0; i < sizeof scalars / sizeof(const nd_type *); i++)
         if (strcmp(scalars[i]->name, name) == 0) return scalars[i];
+    for (int i = 0; i < NDI_GRID_TYPES; i++)
+        if (strcmp(ndi_grid_types[i].name, name) == 0) return &ndi_grid_types[i];
     return NULL;
 }
 

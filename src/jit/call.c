@@ -4,6 +4,7 @@ void ndi_start_call(ndi_call *call, const struct ndi_style *style) {
     call->signature.style = style;
     call->signature.job = NULL;
     call->signature.count = 0;
+    call->signature.has_int_index = false;
     call->only_loads = false;
     call->operand_count = 0;
     call->arg_count = 1; /* The domain comes first. */

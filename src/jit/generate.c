@@ -1,6 +1,7 @@
 #include "jit/generate.h"
 
 #include "core/error.h"
+#include "core/grid_type.h"
 #include "jit/declare.h"
 #include "jit/flags.h"
 #include "jit/headers.h"
@@ -22,7 +23,9 @@ ndi_symbol ndi_entry_name(const ndi_program *program, const char *kind) {
 }
 
 void ndi_describe_slot(const ndi_slot *slot, ndi_text *out) {
-    if (slot->kind == NDI_SLOT_VIEW)
+    if (ndi_is_grid(slot->type))
+        ndi_print(out, "%s", slot->type->name);
+    else if (slot->kind == NDI_SLOT_VIEW)
         ndi_print(out, "view<%s%s, %d>", slot->is_const ? "const " : "", slot->type->name,
                   slot->value);
     if (slot->kind == NDI_SLOT_VALUE) ndi_print(out, "%s", slot->type->name);
@@ -105,6 +108,8 @@ nd_status ndi_generate(const ndi_program *program, const ndi_signature *signatur
               program->checked ? "#define ND_CHECKED 1\n" : "");
     signature->style->print_head(out, program, signature);
     ndi_include_parts(out, program->source, &program->defines);
+    for (int i = 0; i < signature->count; i++)
+        if (ndi_is_grid(signature->slots[i].type)) ndi_print(out, "#include \"ndcuda/point_grid.cuh\"\n");
     /* What comes before a source is out of reach of its macros. */
     const bool is_early = signature->style->is_raw && !program->own_structs;
     if (is_early) yield_names(program, &structs);

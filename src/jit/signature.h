@@ -26,6 +26,9 @@ typedef struct ndi_slot {
     uint8_t twin : 6; /* When flat: 1 more than an earlier slot that is the same view, or 0. */
     bool is_const : 1;
     bool is_alone : 1; /* It shares no bytes with another view where either is written. */
+    uint8_t components : 6; /* These three are hints: see styles/hints.h. */
+    bool is_interleaved : 1;
+    bool covers : 1;
 } ndi_slot;
 
 typedef struct ndi_signature {
@@ -33,7 +36,8 @@ typedef struct ndi_signature {
     const struct ndi_style *style;
     const struct ndi_job_form *job; /* Its fields are the first slots. NULL for a user's kernel. */
     int32_t count;
-    int16_t rank;
+    int8_t rank;
+    bool has_int_index; /* Each size of the domain fits an int. Only a user's kernel is told. */
     int8_t fast_axis; /* -1 at rank 0. */
     bool narrow;      /* Offsets and the number of items fit 32 bits. */
     ndi_slot slots[NDI_MAX_SLOTS];
@@ -43,6 +47,19 @@ _Static_assert(sizeof(ndi_slot) == 16 && offsetof(ndi_signature, slots) == 32, "
 
 static inline size_t ndi_signature_bytes(const ndi_signature *signature) {
     return offsetof(ndi_signature, slots) + (size_t)signature->count * sizeof(ndi_slot);
+}
+
+/* Returns whether it had any. */
+static inline bool ndi_drop_hints(ndi_signature *signature) {
+    bool had_any = false;
+    for (ndi_slot *slot = signature->slots; slot < signature->slots + signature->count; slot++) {
+        had_any |= slot->components || slot->covers;
+        /* Components that are interleaved have the alignment of them all. */
+        while (slot->is_interleaved && slot->type->size % slot->alignment) slot->alignment /= 2;
+        slot->components = 0;
+        slot->is_interleaved = slot->covers = false;
+    }
+    return had_any;
 }
 
 /* Whether the slot is a view that is dense where the domain is walked, and repeats nothing. */

@@ -162,6 +162,7 @@ static nd_status rehearse(ndi_program *program, const ndi_signature *signature,
     ndi_rehearsal *rehearsal = signature->device->rehearsal;
     ndi_signature *own = &rehearsal->latest.signature;
     memcpy(own, signature, ndi_signature_bytes(signature));
+    if (rehearsal->drops_hints) ndi_drop_hints(own);
     if (rehearsal->is_general) ndi_generalise(own);
     *variant = &rehearsal->latest;
     return rehearsal->collect(rehearsal, program, own);
@@ -182,6 +183,8 @@ seek(ndi_program *program, const ndi_signature *signature, ndi_variant **variant
     if (status != NDI_LACKING) return status;
     ndi_signature general;
     memcpy(&general, signature, ndi_signature_bytes(signature));
+    if (ndi_drop_hints(&general)) status = ndi_find_bundled(program, &general, variant);
+    if (status != NDI_LACKING) return status;
     ndi_generalise(&general);
     status = ndi_find_bundled(program, &general, variant);
     return status != NDI_LACKING || ndi_holds_back() ? status

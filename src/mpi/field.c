@@ -40,6 +40,7 @@ static nd_status make_block(ndm_state *state, const nd_type *type, const nd_mpi_
     state->on_gpu = strcmp(device, "cpu") != 0;
     const bool direct = !state->on_gpu || (!options->staged && ndm_is_cuda_aware());
 
+    memcpy(state->periodic, options->periodic, sizeof state->periodic);
     ndm_box own = ndm_box_of(field, state->rank);
     nd_extent padded = own.extent;
     field->origin = own.origin;

@@ -4,7 +4,7 @@
 
 #include "mpi/grid.h"
 
-enum { NDM_PIECE_TAG = 10000 }; /* Above that of any halo. */
+enum { NDM_PIECE_TAG = 10000, NDM_SIDE_TAG }; /* Above that of any halo. */
 
 /* A face, edge or corner of the block, on its way to or from a neighbour. */
 typedef struct ndm_face {
@@ -30,7 +30,7 @@ typedef struct ndm_state {
     MPI_Datatype element;
     int rank, ranks;
     size_t element_bytes;
-    bool on_gpu;
+    bool on_gpu, periodic[ND_MAX_RANK];
     nd_array array;
     ndm_halos halos;
 } ndm_state;

@@ -1,6 +1,7 @@
 #include "ops/arguments.h"
 
 #include "core/error.h"
+#include "core/grid_type.h"
 #include "core/handle.h"
 #include "jit/kernel.h"
 
@@ -9,6 +10,7 @@ enum { MAX_VALUE_BYTES = 16384 }; /* Half of what a GPU kernel's parameters may 
 enum { MAX_COMPUTED_BYTES = 4 << 20 }; /* A thread holds several copies, some of them widened. */
 
 nd_status ndi_check_computable(const nd_type *type) {
+    if (ndi_is_grid(type)) return ndi_fail(ND_ERR_TYPE, "only a kernel takes a %s", type->name);
     if (type->size <= MAX_COMPUTED_BYTES) return ND_OK;
     return ndi_fail(ND_ERR_TYPE,
                     "an element of %s holds %zu bytes, too many to compute on whole (want at most "
@@ -91,6 +93,13 @@ nd_status ndi_open_launch(nd_kernel kernel, const ndi_style *style, int count, c
     return status || opened->queue ? status : ndi_acquire_queue(ND_DEFAULT_QUEUE, &opened->queue);
 }
 
+nd_status ndi_open_built_in(ndi_program *program, int count, const nd_arg *args,
+                            ndi_arguments *opened) {
+    start(opened, args);
+    opened->program = program;
+    return open_all(opened, count, NDI_READ, false);
+}
+
 nd_status ndi_open_operands(const nd_view *to, int count, const nd_arg *args,
                             ndi_arguments *opened) {
     ndi_operand *target = &opened->target;
@@ -106,7 +115,7 @@ nd_status ndi_open_operands(const nd_view *to, int count, const nd_arg *args,
 nd_status ndi_close_arguments(ndi_arguments *opened, nd_status status) {
     ndi_close_all(opened->count, opened->views);
     ndi_close(&opened->target);
-    if (opened->program) ndi_handle_release(opened->program->handle);
+    if (opened->program && opened->program->handle) ndi_handle_release(opened->program->handle);
     return status;
 }
 

@@ -23,6 +23,10 @@ nd_status ndi_open_launch(nd_kernel kernel, const ndi_style *style, int count, c
 nd_status ndi_open_operands(const nd_view *to, int count, const nd_arg *args,
                             ndi_arguments *opened);
 
+/* The same for views that a built-in program only reads. */
+nd_status ndi_open_built_in(ndi_program *program, int count, const nd_arg *args,
+                            ndi_arguments *opened);
+
 /* Returns `status`. */
 nd_status ndi_close_arguments(ndi_arguments *opened, nd_status status);
 

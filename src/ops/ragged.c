@@ -1,3 +1,5 @@
+#include "ops/ragged.h"
+
 #include "core/error.h"
 #include "jit/bundles/notes.h"
 #include "jit/styles/emit.h"
@@ -51,6 +53,22 @@ static nd_status emit(emission *e, const nd_type *type) {
     return status || (total == 0 && !queue->device->rehearsal) ? status : run_pass(e, true);
 }
 
+static nd_ragged close_rows(emission *e, nd_status status) {
+    return (nd_ragged){.status = status,
+                       .values = ndi_close_result(&e->values, status),
+                       .offsets = ndi_close_result(&e->offsets, status)};
+}
+
+nd_ragged ndi_emit_built_in(ndi_program *program, const nd_type *type, const nd_extent *domain,
+                            int count, const nd_arg *args) {
+    ndi_arguments opened;
+    emission e = {.opened = &opened, .domain = domain};
+    nd_status status = ndi_open_built_in(program, count, args, &opened);
+    if (!status) status = ndi_check_extent(domain, 2 * nd_type_i64.size);
+    if (!status) status = emit(&e, type);
+    return close_rows(&e, ndi_close_arguments(&opened, status));
+}
+
 nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, int count,
                        const nd_arg *args) {
     NDI_ENTER("nd_emit");
@@ -67,9 +85,7 @@ nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, 
                               .more_count = count, .more = args);
         ndi_close_arguments(&opened, status);
     }
-    return (nd_ragged){.status = status,
-                       .values = ndi_close_result(&e.values, status),
-                       .offsets = ndi_close_result(&e.offsets, status)};
+    return close_rows(&e, status);
 }
 
 nd_status nd_ragged_free(nd_ragged ragged) {

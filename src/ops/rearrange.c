@@ -1,4 +1,4 @@
-/* nd_concatenate, nd_roll and nd_pad, which are made of copies. */
+/* nd_concatenate, nd_roll, nd_pad and nd_fill_halo, which are made of copies. */
 #include "core/overlap.h"
 #include "jit/bundles/notes.h"
 #include "ops/copy.h"
@@ -194,6 +194,14 @@ static nd_status pad(const ndi_operand *to, ndi_operand *from, const nd_index *b
     return status;
 }
 
+static nd_status pad_with_zero(const ndi_operand *to, ndi_operand *from, const nd_index *before,
+                               nd_edge edge) {
+    void *zero = calloc(1, (size_t)to->type->size);
+    const nd_status status = zero ? pad(to, from, before, edge, zero) : ndi_out_of_memory();
+    free(zero);
+    return status;
+}
+
 static nd_status check_padding(const ndi_layout *to, const ndi_layout *from, const nd_index *before,
                                nd_edge edge) {
     if (from->rank != to->rank || before->rank != to->rank)
@@ -219,9 +227,34 @@ nd_status nd_pad(nd_view to, nd_view from, nd_index before, nd_edge edge) {
     if (!status) status = ndi_check_edge(edge);
     if (!status) status = check_padding(&target->layout, &source->layout, &before, edge);
     if (!status) status = check_types(to.type, from.type);
-    if (status) return ndi_close_views(&opened, status);
-    void *zero = calloc(1, (size_t)to.type->size);
-    status = zero ? pad(target, source, &before, edge, zero) : ndi_out_of_memory();
-    free(zero);
-    return ndi_close_views(&opened, status);
+    return ndi_close_views(&opened, status ? status : pad_with_zero(target, source, &before, edge));
+}
+
+static nd_status enclose(const ndi_operand *whole, const nd_index *width, ndi_operand *inside) {
+    const ndi_layout *layout = &whole->layout;
+    *inside = ndi_reading(whole);
+    if (width->rank != layout->rank)
+        return ndi_fail(ND_ERR_EXTENT, "the width %s must have a number for each axis of %s",
+                        NDI_SHOW_INDEX(*width), NDI_SHOW(*layout));
+    for (int axis = 0; axis < layout->rank; axis++) {
+        const int64_t own = width->at[axis];
+        if (own < 0 || own > layout->dim[axis] / 2)
+            return ndi_fail(ND_ERR_EXTENT,
+                            "a width of %s does not fit extent %s (want 0 to %lld on axis %d)",
+                            NDI_SHOW_INDEX(*width), NDI_SHOW(*layout),
+                            (long long)layout->dim[axis] / 2, axis);
+        ndi_narrow_axis(&inside->layout, axis, own, layout->dim[axis] - 2 * own);
+    }
+    return ND_OK;
+}
+
+nd_status nd_fill_halo(nd_view view, nd_index width, nd_edge edge) {
+    NDI_ENTER(__func__);
+    ndi_views opened;
+    ndi_operand inside;
+    nd_status status = NDI_OPEN_VIEWS(&opened, 1, view);
+    if (!status) status = ndi_check_edge(edge);
+    if (!status) status = enclose(opened.at, &width, &inside);
+    if (!status) status = check_padding(&opened.at->layout, &inside.layout, &width, edge);
+    return ndi_close_views(&opened, status ? status : pad_with_zero(opened.at, &inside, &width, edge));
 }

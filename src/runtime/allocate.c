@@ -40,6 +40,28 @@ nd_array nd_allocate(const nd_type *type, nd_extent extent, const nd_options *op
     return allocate(type, &extent, options);
 }
 
+nd_array nd_allocate_planar(const nd_type *scalar, int n, nd_extent extent,
+                            const nd_options *options) {
+    NDI_ENTER(__func__);
+    nd_status status = ndi_check_type(scalar);
+    if (!status) status = ndi_check_extent(&extent, scalar->size);
+    if (!status && (n < 0 || extent.rank == ND_MAX_RANK))
+        status = ndi_fail(ND_ERR_EXTENT, "there are %d planes of extent %s (want 0 or more, of rank %d at most)",
+                          n, NDI_SHOW(extent), ND_MAX_RANK - 1);
+    if (status) return ndi_failed_view(status);
+    ndi_layout planes = ndi_packed(NULL, scalar->size, extent.rank, extent.dim);
+    ndi_append_axis(&planes, n, ndi_max(ndi_bytes(&planes), scalar->size));
+    extent.dim[extent.rank++] = n;
+    nd_array array = allocate(scalar, &extent, options);
+    if (array.status) return array;
+    /* Both layouts have the same bytes, and nobody else knows of the array yet. */
+    ndi_storage *storage = ndi_handle_acquire(array.storage_);
+    memcpy(storage->owner.stride, planes.stride, (size_t)planes.rank * sizeof *planes.stride);
+    array = storage->owner;
+    ndi_handle_release(array.storage_);
+    return array;
+}
+
 nd_array nd_field(const nd_type *type, nd_extent extent) {
     NDI_ENTER(__func__);
     return allocate(type, &extent, NULL);

@@ -8,20 +8,31 @@
 #define SHOW(position) ndi_show((int)(position).rank, (position).at).text
 
 static nd_status explain_access(const ndk_fault *fault) {
-    char what[2 * sizeof(ndi_tuple) + 32], where[2 * sizeof(ndi_tuple) + 32];
+    char what[3 * sizeof(ndi_tuple) + 128], where[2 * sizeof(ndi_tuple) + 32];
     if (fault->kind == NDK_BAD_ACCESS)
-        snprintf(what, sizeof what, "index %s", SHOW(fault->index));
+        snprintf(what, sizeof what, "index %s is outside extent %s", SHOW(fault->index),
+                 SHOW(fault->extent));
+    else if (fault->kind == NDK_BAD_SECTION)
+        snprintf(what, sizeof what, "a section of extent %s at %s is outside extent %s",
+                 SHOW(fault->sizes), SHOW(fault->index), SHOW(fault->extent));
+    else if (fault->kind == NDK_BAD_SHAPE)
+        snprintf(what, sizeof what, "view_as cannot see extent %s with strides %s as %s",
+                 SHOW(fault->extent), SHOW(fault->index), SHOW(fault->sizes));
     else
-        snprintf(what, sizeof what, "a section of extent %s at %s", SHOW(fault->sizes),
-                 SHOW(fault->index));
+        snprintf(what, sizeof what,
+                 "reinterpret_as cannot see extent %s with strides %s as contiguous elements of %d "
+                 "bytes, aligned to %d",
+                 SHOW(fault->extent), SHOW(fault->index), (int)fault->sizes.at[0],
+                 (int)fault->sizes.at[1]);
     if (fault->place.rank >= 0)
         snprintf(where, sizeof where, "at domain index %s", SHOW(fault->place));
     else
         snprintf(where, sizeof where, "in block %s, thread %s", ndi_show(3, fault->place.at).text,
                  ndi_show(3, fault->place.at + 3).text);
-    return ndi_fail(ND_ERR_BOUNDS, "%.*s:%lld: %s is outside extent %s, %s; the access was skipped",
-                    (int)sizeof fault->file, fault->file, (long long)fault->value, what,
-                    SHOW(fault->extent), where);
+    const bool is_view = fault->kind >= NDK_BAD_SHAPE;
+    return ndi_fail(is_view ? ND_ERR_VIEW : ND_ERR_BOUNDS, "%.*s:%lld: %s, %s; %s",
+                    (int)sizeof fault->file, fault->file, (long long)fault->value, what, where,
+                    is_view ? "the view was empty" : "the access was skipped");
 }
 
 /* One of our own headers is named as it is included, and not by its temporary path. */
@@ -40,6 +51,8 @@ static nd_status explain(const ndk_fault *fault, const char *when) {
     switch (fault->kind) {
     case NDK_NO_FAULT: return ND_OK;
     case NDK_BAD_ACCESS:
+    case NDK_BAD_SHAPE:
+    case NDK_BAD_RETYPING:
     case NDK_BAD_SECTION: return explain_access(fault);
     case NDK_BAD_DIVISION: return explain_division(fault);
     case NDK_FAR_POSITION:

@@ -84,11 +84,25 @@ ND_FN index<N> index_of(Item item, const ndk_domain &domain) {
 
 #else
 
+// With a `Position` of int, a kernel that keeps its index in ints loses nothing by that.
+template <int Fast, bool InVectors, class Position, int N, class F>
+ND_FN void for_row(const index<N> &row, int64_t first, int64_t last, int clear_axis, F body) {
+    index<N> at = generate<N>([&](int k) { return int64_t(Position(row[k])); });
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+    for (auto x = Position(first); x < Position(last); x++) {
+        at[N - 1] = x;
+        if constexpr (!InVectors) asm volatile("");
+        body(in_index_order<Fast>(at), clear_axis);
+    }
+}
+
 // Runs `body` on the items from `begin` to `end`, a row at a time.
-template <int N, int Fast, bool InVectors, class F>
+template <int N, int Fast, bool InVectors, class Position, class F>
 ND_FN void for_range(const ndk_domain &domain, int64_t begin, int64_t end, F body) {
     if constexpr (N == 0) {
-        body(index<0>{});
+        body(index<0>{}, -1);
     } else {
         index<N> size = generate<N>([&](int k) { return int64_t(domain.axis[k].value); }), at{};
         int64_t rest = begin;
@@ -101,14 +115,18 @@ ND_FN void for_range(const ndk_domain &domain, int64_t begin, int64_t end, F bod
         at[0] = rest;
         while (begin < end) {
             const int64_t first = at[N - 1], last = min(size[N - 1], first + end - begin);
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
-            for (int64_t x = first; x < last; x++) {
-                at[N - 1] = x;
-                if constexpr (!InVectors) asm volatile("");
-                body(in_index_order<Fast>(at));
+#ifdef ND_VICINITY
+            // One loop takes both ends, before and after the middle.
+            const int64_t low = min(max(first, vicinity<N>::reach), last),
+                          high = max(min(last, size[N - 1] - vicinity<N>::reach), low);
+            for (int64_t x = first == low ? high : first;; x = x + 1 == low ? high : x + 1) {
+                if (x == high) for_row<Fast, InVectors, Position>(at, low, high, Fast, body);
+                if (x == last) break;
+                for_row<Fast, false, Position>(at, x, x + 1, -1, body);
             }
+#else
+            for_row<Fast, InVectors, Position>(at, first, last, -1, body);
+#endif
             begin += last - first;
             at[N - 1] = 0;
             ND_UNROLL

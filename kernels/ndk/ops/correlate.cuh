@@ -28,20 +28,6 @@ enum { NDK_CORRELATED_TILE = 2048, NDK_TALL_TILE = 32 }; // In elements, and in 
 
 namespace nd::ops {
 
-enum { zero_edge, clamp_edge, wrap_edge, symmetric_edge }; // As nd_edge.
-
-// The position that stands in for one outside an axis, or -1 for a zero.
-ND_FN int64_t within(int64_t at, int64_t size, int edge) {
-    if (uint64_t(at) < uint64_t(size)) return at;
-    if (edge == zero_edge) return -1;
-    if (edge == clamp_edge) return at < 0 ? 0 : size - 1;
-    const bool mirrors = edge == symmetric_edge;
-    const int64_t period = mirrors ? 2 * size : size;
-    if (at < -period || at >= 2 * period) at %= period;
-    at += at < 0 ? period : at >= period ? -period : 0;
-    return at < size ? at : period - 1 - at;
-}
-
 template <class View>
 concept has_sign = integer<typename View::value_type> && is_signed<typename View::value_type>;
 

@@ -11,7 +11,9 @@ enum ndk_fault_kind {
     NDK_BAD_ACCESS,
     NDK_BAD_SECTION,
     NDK_BAD_DIVISION, /* `limit` is the divisor. */
-    NDK_FAR_POSITION
+    NDK_FAR_POSITION,
+    NDK_BAD_SHAPE,   /* `index` has the strides. */
+    NDK_BAD_RETYPING /* So it has here, and `sizes` the new type's size and alignment. */
 };
 
 typedef struct ndk_position {

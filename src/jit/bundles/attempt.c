@@ -39,7 +39,8 @@ int ndi_choose(ndi_attempt *attempt, int own, int ways) {
 void ndi_generalise(ndi_signature *signature) {
     if (signature->style->is_raw) return;
     signature->fast_axis = (int8_t)(signature->rank - 1);
-    signature->narrow = false;
+    signature->narrow = signature->has_int_index = false;
+    ndi_drop_hints(signature);
     for (ndi_slot *slot = signature->slots; slot < signature->slots + signature->count; slot++) {
         if (slot->kind != NDI_SLOT_VIEW) continue;
         slot->unit_axis = -1;

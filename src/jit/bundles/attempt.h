@@ -18,6 +18,7 @@
 /* What makes a device one that runs nothing, and only reports the variants that it is asked for. */
 typedef struct ndi_rehearsal {
     bool is_general; /* It takes every operation's general plan, and otherwise the tuned one. */
+    bool drops_hints;
     nd_status (*collect)(struct ndi_rehearsal *own, ndi_program *program,
                          const ndi_signature *signature);
     ndi_variant latest; /* It has only its signature. */

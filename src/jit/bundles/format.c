@@ -26,12 +26,13 @@ nd_status ndi_key_of(const ndi_program *program, const ndi_signature *signature,
     ndi_text facts = {0};
     ndi_put_string(&facts, program->built_in ? program->source : "");
     ndi_put_string(&facts, program->function);
-    ndi_print(&facts, "%s %d %d %d %d", signature->style->name, program->moves, signature->rank,
-              signature->fast_axis, signature->narrow);
+    ndi_print(&facts, "%s %d %d %d %d %d", signature->style->name, program->moves, signature->rank,
+              signature->fast_axis, signature->narrow, signature->has_int_index);
     for (const ndi_slot *slot = signature->slots; slot < signature->slots + signature->count;
          slot++) {
         ndi_print(&facts, ",%d %d %d %d %d %d %d %d ", slot->kind, slot->value, slot->unit_axis,
                   slot->zero_axes, slot->alignment, slot->twin, slot->is_const, slot->is_alone);
+        ndi_print(&facts, "%d %d %d ", slot->components, slot->is_interleaved, slot->covers);
         ndi_put_type(&facts, slot->type);
     }
     *key = ndi_hash_bytes(NDI_HASH_START, facts.data, facts.size);

@@ -2,6 +2,7 @@
 
 #include "jit/generate.h"
 #include "jit/job.h"
+#include "jit/styles/hints.h"
 #include "jit/variant.h"
 
 #include <ndk/shared/raw.h>
@@ -31,6 +32,7 @@ void ndi_describe_index(ndi_text *out, const ndi_signature *signature) {
 
 void ndi_print_caller_head(ndi_text *out, const ndi_program *program,
                            const ndi_signature *signature) {
+    if (ndi_uses_vicinity(program, signature)) ndi_print(out, "#define ND_VICINITY 1\n");
     ndi_print(out, "#define ND_SPECIALISED 1\n#include \"ndk/entry/entry.cuh\"\n");
     if (has_ranges(program, signature)) ndi_print(out, "#include \"ndk/entry/parameter.cuh\"\n");
 }
@@ -160,9 +162,11 @@ static void print_lists(ndi_text *out, const ndi_signature *signature) {
             ndi_print(&unpacked, ", *(nd_t%d **)nd_args[%d], *(nd::detail::shape<%d> *)nd_args[%d]",
                       i, arg, slot->value, arg + 1);
             ndi_print(&arguments,
-                      ", %s(nd::detail::bind<%d, %d, %d, ND_NARROW>((nd_t%d *)nd_p%d, nd_s%d))",
+                      ", %s%s(nd::detail::bind<%d, %d, %d, %d, %d, ND_NARROW>((nd_t%d *)nd_p%d, nd_s%d))%s",
+                      slot->covers ? "nd::detail::surround(nd_i, nd_clear_axis, " : "",
                       ndi_is_flat(signature, slot) ? "nd_place" : "", slot->unit_axis,
-                      slot->zero_axes, slot->alignment, i, slot->twin ? slot->twin - 1 : i, i);
+                      slot->zero_axes, slot->alignment, slot->components, slot->is_interleaved, i,
+                      slot->twin ? slot->twin - 1 : i, i, slot->covers ? ")" : "");
             arg += 2;
         } else if (slot->kind != NDI_SLOT_CONSTANT) {
             ndi_print(&parameters, ", const nd_t%d nd_p%d", i, i);
@@ -199,6 +203,7 @@ void ndi_print_caller(ndi_text *out, const ndi_program *program, const ndi_signa
     print_function(out, &c);
     if (has_ranges(program, signature)) print_ranges(out, &c);
     print_lists(out, signature);
+    ndi_print(out, "#define ND_POSITION %s\n", signature->has_int_index ? "int" : "long");
     ndi_print(out, "#define ND_IN_VECTORS %s\n", suits_vectors(signature) ? "true" : "false");
     ndi_print(
         out,
