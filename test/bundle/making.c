@@ -31,11 +31,10 @@ Test(making, later_runs_children_and_runs_at_once_all_add_to_it) {
     needs_cpu();
     write_temporary("k.cu", SETS("a", "1") SETS("b", "2") SETS("c", "3") SETS("d", "4"));
     MAKES(BUNDLE_RUN(PLAINEST_CPU, "k.cu", "a"));
-    ENDS(RUN("sh", "-c",
-             "$0 bundle app.ndb -- sh -c '$0 run k.cu b zeros:i32:4 & (cd /; $0 run $OLDPWD/k.cu c "
-             "zeros:i32:4); wait' $0 & $0 bundle app.ndb -- $0 run k.cu d zeros:i32:4 && wait $!",
-             built("bin/ndcuda")),
-         0, "");
+    const char *script =
+        "$0 bundle app.ndb -- sh -c '$0 run k.cu b zeros:i32:4 & (cd /; $0 run $OLDPWD/k.cu c "
+        "zeros:i32:4); wait' $0 & $0 bundle app.ndb -- $0 run k.cu d zeros:i32:4 && wait $!";
+    ENDS(RUN("sh", "-c", script, built("bin/ndcuda")), 0, "");
     size_t size = 0, later_size = 0;
     const char *before = read_whole(temporary("app.ndb"), &size);
     const ending again = BUNDLE_RUN(PLAINEST_CPU, "k.cu", "d");
