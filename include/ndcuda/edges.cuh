@@ -20,7 +20,9 @@ ND_FN bool repeats(int edge) { return unsigned(edge) - ND_EDGE_CLAMP <= 2; }
 
 // The position that stands in for one that is less than `size` outside its axis.
 template <class I> ND_FN I fold_once(I at, I size, int edge) {
-    const I below = edge == ND_EDGE_WRAP ? at + size : edge == ND_EDGE_SYMMETRIC ? -1 - at : 0,
+    const I below = edge == ND_EDGE_WRAP        ? at + size
+                    : edge == ND_EDGE_SYMMETRIC ? -1 - at
+                                                : 0,
             above = edge == ND_EDGE_WRAP        ? at - size
                     : edge == ND_EDGE_SYMMETRIC ? size - 1 - (at - size)
                                                 : size - 1;

@@ -1,8 +1,8 @@
 // nd::point_grid<T, D>: how a kernel finds the points near a place. The first part is also C.
 //
 // Space is cut into cells a little wider than the radius. A cell's bucket is a weighted sum of its
-// coordinates, modulo a power of two that is about the number of points, and the points are sorted by
-// bucket. The last weight is 1, so a row of cells is one run of points. The others are chosen so
+// coordinates, modulo a power of two that is about the number of points, and the points are sorted
+// by bucket. The last weight is 1, so a row of cells is one run of points. The others are chosen so
 // that no two cells around any place share a bucket; the distance tells other sharers apart.
 #ifndef NDCUDA_POINT_GRID_CUH
 #define NDCUDA_POINT_GRID_CUH
@@ -54,8 +54,9 @@ template <class T, int D> ND_FN bool is_somewhere(const vec<T, D> &place) {
 
 // Cells end where a double could no longer tell them apart.
 ND_FN uint32_t cell_of(const nd_grid_head_ &head, int axis, double at) {
-    const double scaled = at * head.density[axis],
-                 bounded = scaled > 0x1p40 ? 0x1p40 : scaled > -0x1p40 ? scaled : -0x1p40;
+    const double scaled = at * head.density[axis], bounded = scaled > 0x1p40    ? 0x1p40
+                                                             : scaled > -0x1p40 ? scaled
+                                                                                : -0x1p40;
     const int64_t whole = int64_t(bounded), cell = whole - (double(whole) > bounded),
                   cells = head.cells[axis];
     return uint32_t(cells ? min(max(cell < 0 ? cell + cells : cell, 0), cells - 1) : cell);
@@ -85,8 +86,7 @@ template <class V, class T> ND_FN V short_way(V offset, T period) {
 template <int D> struct runs {
     vec<uint32_t, D> first, span, step;
 
-    template <class T>
-    ND_FN runs(const nd_grid_head_ &head, const vec<T, D> &place) : step{} {
+    template <class T> ND_FN runs(const nd_grid_head_ &head, const vec<T, D> &place) : step{} {
         ND_UNROLL
         for (int axis = 0; axis < D; axis++) {
             const uint32_t cells = head.cells[axis], own = cell_of(head, axis, place[axis]);
@@ -108,8 +108,8 @@ template <int D> struct runs {
         bucket &= head.mask;
         const uint32_t length = 1 + min(min(span[D - 1] - 1 - step[D - 1], head.mask - bucket),
                                         head.cells[D - 1] - 1 - cell);
-        const auto *starts = reinterpret_cast<const uint32_t *>(
-            reinterpret_cast<const char *>(&head) + head.starts);
+        const auto *starts =
+            reinterpret_cast<const uint32_t *>(reinterpret_cast<const char *>(&head) + head.starts);
         begin = starts[bucket], end = starts[bucket + length];
         step[D - 1] += length;
         ND_UNROLL
@@ -296,7 +296,8 @@ template <class T, int D, class Own> struct calls {
     /// The number of points.
     ND_FN int64_t size() const { return head().count; }
 
-    /// The number of the point that is `k`th in the grid's memory. Queries in this order are faster.
+    /// The number of the point that is `k`th in the grid's memory. Queries in this order are
+    /// faster.
     ND_FN int64_t order(int64_t k) const {
         const int64_t plane = head().plane;
         return number_in(words_of<T>(head())[(plane == 1 ? 4 * k : k) + 3 * plane]);

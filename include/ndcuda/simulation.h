@@ -27,10 +27,10 @@ typedef struct nd_point_grid {
     uint64_t reserved_[8];
 } nd_point_grid;
 
-/** A grid with a copy of `points`, on their queue. They have rank 1, and are fewer than 2^31 vectors
- *  of 2 or 3 f32 or f64. `period` is NULL, or has a length for each axis: at least twice the radius,
- *  or 0 for an open one. Both are rounded to the points' type, where the radius must have a normal
- *  square. A point that is not finite is near nothing. */
+/** A grid with a copy of `points`, on their queue. They have rank 1, and are fewer than 2^31
+ * vectors of 2 or 3 f32 or f64. `period` is NULL, or has a length for each axis: at least twice the
+ * radius, or 0 for an open one. Both are rounded to the points' type, where the radius must have a
+ * normal square. A point that is not finite is near nothing. */
 nd_point_grid nd_point_grid_create(nd_view points, double radius, const double *period);
 
 /** Replaces the points by others of their type: as many as it was made with, or fewer. It does not
@@ -41,7 +41,8 @@ nd_status nd_point_grid_update(nd_point_grid grid, nd_view points);
 nd_status nd_point_grid_free(nd_point_grid grid);
 
 /** A row of i64 for each query, in row-major order: the numbers of the points within the radius, in
- *  the order of a kernel's `near`. The queries have the points' type. This waits, as nd_emit does. */
+ *  the order of a kernel's `near`. The queries have the points' type. This waits, as nd_emit does.
+ */
 nd_ragged nd_neighbors(nd_point_grid grid, nd_view queries);
 
 ND_END_API_

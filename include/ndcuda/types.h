@@ -119,9 +119,9 @@ typedef enum nd_arg_kind {
     ND_ARG_POINTER /**< For nd_launch: the address `as.element`, of `type` unless that is NULL. */
 } nd_arg_kind;
 
-/** One tagged argument. ND_ARG(x) makes one from a view, a number, an nd_index, an nd_extent or a grid, and
- *  ND_VALUE(type, &element) from an element of any type. The variadic calls apply ND_ARG for
- *  you. */
+/** One tagged argument. ND_ARG(x) makes one from a view, a number, an nd_index, an nd_extent or a
+ * grid, and ND_VALUE(type, &element) from an element of any type. The variadic calls apply ND_ARG
+ * for you. */
 typedef struct nd_arg {
     nd_arg_kind kind;
     const nd_type *type;

@@ -48,7 +48,7 @@ template <int N> struct layout {
                       uint64_t(sizes[axis]) <= uint64_t(dim[axis]) - uint64_t(origin[axis]);
         if (!inside)
             mode.report<N, N>(is_element ? NDK_BAD_ACCESS : NDK_BAD_SECTION, origin.from, origin,
-                           sizes, dim);
+                              sizes, dim);
         if constexpr (N == 0) inside = address; // A refused projection.
 #endif
         return inside;
@@ -160,7 +160,8 @@ template <class T, int N> struct view : detail::view_base<T, N> {
         return detail::blend_from<0>(index<N>{}, parts, [&](const index<N> &side) {
             const index<N> corner =
                 detail::generate<N>([&](int k) { return side[k] ? second[k] : first[k]; });
-            return Result(all(corner >= 0) ? *reinterpret_cast<T *>(this->locate(corner)) : value_type{});
+            return Result(all(corner >= 0) ? *reinterpret_cast<T *>(this->locate(corner))
+                                           : value_type{});
         });
     }
 
@@ -168,11 +169,13 @@ template <class T, int N> struct view : detail::view_base<T, N> {
         return sample(vec<P, 1>(place), edge);
     }
 
-    /// The box of `sizes` that starts at `origin`. A size of ND_REST runs to the end of its axis, as
-    /// all do if there are none.
+    /// The box of `sizes` that starts at `origin`. A size of ND_REST runs to the end of its axis,
+    /// as all do if there are none.
     ND_FN view section(const detail::sited_index<N> &origin, const index<N> &sizes) const {
         const index<N> box = detail::generate<N>([&](int axis) {
-            return sizes[axis] == ND_REST ? int64_t(uint64_t(this->dim[axis]) - uint64_t(origin[axis])) : sizes[axis];
+            return sizes[axis] == ND_REST
+                       ? int64_t(uint64_t(this->dim[axis]) - uint64_t(origin[axis]))
+                       : sizes[axis];
         });
         if (!this->allows(origin, box)) return view({nullptr, {}, {}, this->mode});
         return view({this->locate(origin), box, this->step, this->mode});
@@ -222,8 +225,9 @@ template <class T, int N> struct view : detail::view_base<T, N> {
 
     ND_FN view<T, 0> view_as(ND_SITE_) const { return view_as(index<0>{}, file, line); }
 
-    /// The bytes of a contiguous view as a row of U, which is const if T is. Unless they divide into
-    /// such elements and are aligned for them, the result is empty, and checked mode reports that.
+    /// The bytes of a contiguous view as a row of U, which is const if T is. Unless they divide
+    /// into such elements and are aligned for them, the result is empty, and checked mode reports
+    /// that.
     template <class U> ND_FN auto reinterpret_as(ND_SITE_) const {
         constexpr int64_t each = sizeof(U);
         const int64_t bytes = size() * int64_t(sizeof(T));
@@ -239,8 +243,9 @@ template <class T, int N> struct view : detail::view_base<T, N> {
 #ifdef ND_VICINITY
     ND_FN int64_t fold_near(int axis, int64_t at, int edge, bool &exists) const {
         if (axis == this->around.clear_axis || at == this->around.here[axis]) return at;
-        const int64_t folded = this->mode.narrow ? detail::fold_once(int(at), int(this->dim[axis]), edge)
-                                                 : detail::fold_once(at, this->dim[axis], edge);
+        const int64_t folded = this->mode.narrow
+                                   ? detail::fold_once(int(at), int(this->dim[axis]), edge)
+                                   : detail::fold_once(at, this->dim[axis], edge);
         exists &= detail::repeats(edge) | (folded == at);
         return folded;
     }
@@ -285,7 +290,9 @@ template <class T, int N> struct view : detail::view_base<T, N> {
         fits &= roughly < 0x1p63f && (rests == 0 || (rests == 1 && known && size() % known == 0));
         ND_UNROLL
         for (int axis = 0; axis < M; axis++)
-            sizes[axis] = !fits ? 0 : sizes[axis] == ND_REST ? int64_t(size() / known) : sizes[axis];
+            sizes[axis] = !fits                    ? 0
+                          : sizes[axis] == ND_REST ? int64_t(size() / known)
+                                                   : sizes[axis];
         return fits;
     }
 

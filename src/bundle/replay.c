@@ -89,7 +89,8 @@ static nd_status emit(const replay *own) {
 static nd_status make_grid(const replay *own, bool searches) {
     const nd_array other = allocate(own, ARG(0).type, ND_EXTENT(2));
     const nd_point_grid grid = nd_point_grid_create(searches ? other : VIEW(0), 1, NULL);
-    const nd_ragged rows = searches ? nd_neighbors(grid, VIEW(0)) : (nd_ragged){.status = grid.status};
+    const nd_ragged rows =
+        searches ? nd_neighbors(grid, VIEW(0)) : (nd_ragged){.status = grid.status};
     nd_ragged_free(rows);
     nd_point_grid_free(grid);
     nd_free(other);
@@ -135,8 +136,8 @@ static nd_status probe(const replay *own) {
     X(matmul, "vvv", nd_matmul(VIEW(0), VIEW(1), VIEW(2)))                                         \
     X(fft, "vvi", nd_fft(VIEW(0), VIEW(1), ARG(2).as.index))                                       \
     X(inverse_fft, "vvi", nd_inverse_fft(VIEW(0), VIEW(1), ARG(2).as.index))                       \
-    X(point_grid, "v", make_grid(own, false)) \
-    X(neighbors, "v", make_grid(own, true)) \
+    X(point_grid, "v", make_grid(own, false))                                                      \
+    X(neighbors, "v", make_grid(own, true))                                                        \
     X(random, "vs", draw_all(own))                                                                 \
     X(random_part, "vsei", draw_part(own))
 

@@ -109,7 +109,8 @@ nd_status ndi_generate(const ndi_program *program, const ndi_signature *signatur
     signature->style->print_head(out, program, signature);
     ndi_include_parts(out, program->source, &program->defines);
     for (int i = 0; i < signature->count; i++)
-        if (ndi_is_grid(signature->slots[i].type)) ndi_print(out, "#include \"ndcuda/point_grid.cuh\"\n");
+        if (ndi_is_grid(signature->slots[i].type))
+            ndi_print(out, "#include \"ndcuda/point_grid.cuh\"\n");
     /* What comes before a source is out of reach of its macros. */
     const bool is_early = signature->style->is_raw && !program->own_structs;
     if (is_early) yield_names(program, &structs);

@@ -25,7 +25,7 @@ typedef struct ndi_slot {
     uint8_t kind, alignment;
     uint8_t twin : 6; /* When flat: 1 more than an earlier slot that is the same view, or 0. */
     bool is_const : 1;
-    bool is_alone : 1; /* It shares no bytes with another view where either is written. */
+    bool is_alone : 1;      /* It shares no bytes with another view where either is written. */
     uint8_t components : 6; /* These three are hints: see styles/hints.h. */
     bool is_interleaved : 1;
     bool covers : 1;
@@ -38,8 +38,8 @@ typedef struct ndi_signature {
     int32_t count;
     int8_t rank;
     bool has_int_index; /* Each size of the domain fits an int. Only a user's kernel is told. */
-    int8_t fast_axis; /* -1 at rank 0. */
-    bool narrow;      /* Offsets and the number of items fit 32 bits. */
+    int8_t fast_axis;   /* -1 at rank 0. */
+    bool narrow;        /* Offsets and the number of items fit 32 bits. */
     ndi_slot slots[NDI_MAX_SLOTS];
 } ndi_signature;
 

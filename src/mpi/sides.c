@@ -24,9 +24,9 @@ static nd_status wrap_across(const ndm_state *state, int axis, bool is_first, nd
     char *both = malloc(2 * bytes);
     if (!status) status = both ? ndm_adopt(nd_read(sent, both, bytes)) : ndm_out_of_memory();
     MPI_Status outcome;
-    const int code = MPI_Sendrecv(both, status ? 0 : (int)count, state->element, other, NDM_SIDE_TAG,
-                                  both ? both + bytes : NULL, both ? (int)count : 0, state->element,
-                                  other, NDM_SIDE_TAG, state->comm, &outcome);
+    const int code = MPI_Sendrecv(both, status ? 0 : (int)count, state->element, other,
+                                  NDM_SIDE_TAG, both ? both + bytes : NULL, both ? (int)count : 0,
+                                  state->element, other, NDM_SIDE_TAG, state->comm, &outcome);
     int received = 0;
     status = ndm_note(status, code, ND_ERR_DEVICE);
     if (!status) MPI_Get_count(&outcome, state->element, &received);
@@ -42,7 +42,8 @@ static nd_status fill_axis(const ndm_state *state, int axis, nd_edge edge, nd_st
     const bool is_first = field->place.at[axis] == 0,
                is_last = field->place.at[axis] == field->grid.dim[axis] - 1;
     if (state->periodic[axis] || field->halo == 0 || (!is_first && !is_last)) return status;
-    if (edge == ND_EDGE_WRAP && is_first != is_last) return wrap_across(state, axis, is_first, status);
+    if (edge == ND_EDGE_WRAP && is_first != is_last)
+        return wrap_across(state, axis, is_first, status);
     if (status) return status;
     const int64_t size = field->interior.extent.dim[axis];
     nd_index before = {.rank = field->extent.rank};

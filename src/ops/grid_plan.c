@@ -51,7 +51,8 @@ static bool can_share(const nd_grid_head_ *head, int axis, uint32_t total, bool 
 /* The multiples of the golden ratio stay far from whole numbers, and so do the sums of multiples of
  * the plastic ratio and its square. So the rows of a box of cells seldom fall on one another. */
 static void choose_weights(nd_grid_head_ *head, int axes) {
-    static const double shares[2][2] = {{0.6180339887498949}, {0.7548776662466927, 0.5698402909980532}};
+    static const double shares[2][2] = {{0.6180339887498949},
+                                        {0.7548776662466927, 0.5698402909980532}};
     uint32_t *last = &head->cells[axes - 1];
     while (*last > head->mask && (*last & head->mask) <= 4) --*last;
     head->weight[axes - 1] = 1;
@@ -67,8 +68,9 @@ static void choose_weights(nd_grid_head_ *head, int axes) {
 
 int64_t ndi_plan_grid(const nd_point_grid *grid, const nd_type *type, bool is_planar,
                       nd_grid_head_ *head) {
-    const int64_t word = type->component->size,
-                  /* An odd number of lines, so that the planes fall in different sets of a cache. */
+    const int64_t
+        word = type->component->size,
+        /* An odd number of lines, so that the planes fall in different sets of a cache. */
         room = (ndi_ceil_div(grid->capacity_, ND_GRID_PADDING_) + 1 | 1) * ND_GRID_PADDING_;
     int64_t buckets = FEWEST_BUCKETS;
     while (buckets < grid->capacity_ && buckets < MOST_BUCKETS) buckets *= 2;
@@ -77,15 +79,18 @@ int64_t ndi_plan_grid(const nd_point_grid *grid, const nd_type *type, bool is_pl
                             .starts = ND_GRID_HEAD_BYTES_ + 4 * word * room,
                             .mask = (uint32_t)buckets - 1};
     /* A cell allows for the rounding of a distance, and of a difference of two periods. */
-    const double width = grid->radius_ * (1 + 0x1p-10), epsilon = word == 4 ? FLT_EPSILON : DBL_EPSILON;
+    const double width = grid->radius_ * (1 + 0x1p-10),
+                 epsilon = word == 4 ? FLT_EPSILON : DBL_EPSILON;
     for (int axis = 0; axis < type->rows; axis++) {
         const double period = head->period[axis] = grid->period_[axis];
         if (period == 0) continue;
-        head->cells[axis] = (uint32_t)fmax(1, fmin(period / (width + 2 * epsilon * period), MOST_CELLS));
+        head->cells[axis] =
+            (uint32_t)fmax(1, fmin(period / (width + 2 * epsilon * period), MOST_CELLS));
         head->is_periodic = true;
     }
     choose_weights(head, type->rows);
     for (int axis = 0; axis < type->rows; axis++)
-        head->density[axis] = head->cells[axis] ? head->cells[axis] / head->period[axis] : 1 / width;
+        head->density[axis] =
+            head->cells[axis] ? head->cells[axis] / head->period[axis] : 1 / width;
     return head->starts + (buckets + 4) * (int64_t)sizeof(uint32_t);
 }

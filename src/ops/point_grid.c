@@ -27,10 +27,11 @@ static const nd_type *grid_type_for(const nd_type *point) {
 
 static nd_status check_points(const nd_view *points, int64_t most) {
     if (!grid_type_for(points->type))
-        return ndi_fail(ND_ERR_TYPE,
-                        "the points are %s (want vectors of 2 or 3 f32 or f64; nd_as_elements makes "
-                        "those of a last axis)",
-                        points->type->name);
+        return ndi_fail(
+            ND_ERR_TYPE,
+            "the points are %s (want vectors of 2 or 3 f32 or f64; nd_as_elements makes "
+            "those of a last axis)",
+            points->type->name);
     if (points->extent.rank != 1 || points->extent.dim[0] > most)
         return ndi_fail(ND_ERR_EXTENT, "the points have extent %s (want rank 1, and at most %lld)",
                         NDI_SHOW(points->extent), (long long)most);
@@ -88,7 +89,8 @@ static nd_status build(const nd_grid_head_ *head, const ndi_operand *points,
     ndi_queue *queue = memory->queue;
     ndi_operand order, starts = *memory, bytes = *memory;
     starts.type = nd_u32, bytes.type = nd_u8;
-    starts.layout = ndi_packed(memory->layout.data + head->starts, 4, 1, &(int64_t){head->mask + 5});
+    starts.layout =
+        ndi_packed(memory->layout.data + head->starts, 4, 1, &(int64_t){head->mask + 5});
     bytes.layout = ndi_packed(memory->layout.data, 1, 1, &(int64_t){ndi_bytes(&memory->layout)});
     nd_status status = ndi_open_scratch(queue, nd_u32, 1, &head->count, &order);
     if (!status && head->count > 0) status = find_order(head, points, &order);
@@ -156,8 +158,8 @@ nd_ragged nd_neighbors(nd_point_grid grid, nd_view queries) {
     static ndi_program program = NDI_BUILT_IN("ops/point_grid.cuh", "list_neighbors");
     const nd_status status = check_grid(&grid, &queries);
     if (status) return ndi_failed_rows(status);
-    const nd_ragged rows =
-        ndi_emit_built_in(&program, nd_i64, &queries.extent, 2, (nd_arg[]){ND_ARG(grid), ND_ARG(queries)});
+    const nd_ragged rows = ndi_emit_built_in(&program, nd_i64, &queries.extent, 2,
+                                             (nd_arg[]){ND_ARG(grid), ND_ARG(queries)});
     const nd_status noted = NDI_NOTE(rows.status, "neighbors", NDI_NOTED(queries));
     if (noted && !rows.status) nd_ragged_free(rows);
     return noted ? ndi_failed_rows(noted) : rows;

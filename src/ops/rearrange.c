@@ -239,10 +239,9 @@ static nd_status enclose(const ndi_operand *whole, const nd_index *width, ndi_op
     for (int axis = 0; axis < layout->rank; axis++) {
         const int64_t own = width->at[axis];
         if (own < 0 || own > layout->dim[axis] / 2)
-            return ndi_fail(ND_ERR_EXTENT,
-                            "a width of %s does not fit extent %s (want 0 to %lld on axis %d)",
-                            NDI_SHOW_INDEX(*width), NDI_SHOW(*layout),
-                            (long long)layout->dim[axis] / 2, axis);
+            return ndi_fail(
+                ND_ERR_EXTENT, "a width of %s does not fit extent %s (want 0 to %lld on axis %d)",
+                NDI_SHOW_INDEX(*width), NDI_SHOW(*layout), (long long)layout->dim[axis] / 2, axis);
         ndi_narrow_axis(&inside->layout, axis, own, layout->dim[axis] - 2 * own);
     }
     return ND_OK;
@@ -256,5 +255,6 @@ nd_status nd_fill_halo(nd_view view, nd_index width, nd_edge edge) {
     if (!status) status = ndi_check_edge(edge);
     if (!status) status = enclose(opened.at, &width, &inside);
     if (!status) status = check_padding(&opened.at->layout, &inside.layout, &width, edge);
-    return ndi_close_views(&opened, status ? status : pad_with_zero(opened.at, &inside, &width, edge));
+    return ndi_close_views(&opened,
+                           status ? status : pad_with_zero(opened.at, &inside, &width, edge));
 }

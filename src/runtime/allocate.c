@@ -46,7 +46,8 @@ nd_array nd_allocate_planar(const nd_type *scalar, int n, nd_extent extent,
     nd_status status = ndi_check_type(scalar);
     if (!status) status = ndi_check_extent(&extent, scalar->size);
     if (!status && (n < 0 || extent.rank == ND_MAX_RANK))
-        status = ndi_fail(ND_ERR_EXTENT, "there are %d planes of extent %s (want 0 or more, of rank %d at most)",
+        status = ndi_fail(ND_ERR_EXTENT,
+                          "there are %d planes of extent %s (want 0 or more, of rank %d at most)",
                           n, NDI_SHOW(extent), ND_MAX_RANK - 1);
     if (status) return ndi_failed_view(status);
     ndi_layout planes = ndi_packed(NULL, scalar->size, extent.rank, extent.dim);

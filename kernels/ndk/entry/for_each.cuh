@@ -1,7 +1,7 @@
 // The entry points of a per-element function. This file ends a generated source, which has defined
-// nd_call, ND_RANK, ND_FAST_AXIS, ND_NARROW, ND_POSITION and ND_IN_VECTORS, and three lists that each start with
-// a comma: ND_PARAMETERS, the same read from nd_args as ND_UNPACKED, and nd_call's ND_ARGUMENTS.
-// The user's macros are in force here, so every local name starts with nd_.
+// nd_call, ND_RANK, ND_FAST_AXIS, ND_NARROW, ND_POSITION and ND_IN_VECTORS, and three lists that
+// each start with a comma: ND_PARAMETERS, the same read from nd_args as ND_UNPACKED, and nd_call's
+// ND_ARGUMENTS. The user's macros are in force here, so every local name starts with nd_.
 
 // On a GPU, a struct that is passed by value and indexed at run time is copied to the stack if the
 // call is in a loop, a branch or a lambda. So the narrow entries are straight lines.
@@ -65,7 +65,10 @@ extern "C" __global__ void __launch_bounds__(NDK_THREADS)
 __attribute__((flatten, noinline)) static void nd_run(const ndk_domain &nd_domain, int64_t nd_begin,
                                                       int64_t nd_end ND_PARAMETERS) {
     nd::detail::for_range<ND_RANK, ND_FAST_AXIS, ND_IN_VECTORS, ND_POSITION>(
-        nd_domain, nd_begin, nd_end, [&](nd::index<ND_RANK> nd_i, [[maybe_unused]] int nd_clear_axis) { nd_call(nd_i ND_ARGUMENTS); });
+        nd_domain, nd_begin, nd_end,
+        [&](nd::index<ND_RANK> nd_i, [[maybe_unused]] int nd_clear_axis) {
+            nd_call(nd_i ND_ARGUMENTS);
+        });
 }
 
 extern "C" __attribute__((visibility("default"))) void ND_ENTRY(void *const *nd_args,

@@ -162,7 +162,8 @@ static void print_lists(ndi_text *out, const ndi_signature *signature) {
             ndi_print(&unpacked, ", *(nd_t%d **)nd_args[%d], *(nd::detail::shape<%d> *)nd_args[%d]",
                       i, arg, slot->value, arg + 1);
             ndi_print(&arguments,
-                      ", %s%s(nd::detail::bind<%d, %d, %d, %d, %d, ND_NARROW>((nd_t%d *)nd_p%d, nd_s%d))%s",
+                      ", %s%s(nd::detail::bind<%d, %d, %d, %d, %d, ND_NARROW>((nd_t%d *)nd_p%d, "
+                      "nd_s%d))%s",
                       slot->covers ? "nd::detail::surround(nd_i, nd_clear_axis, " : "",
                       ndi_is_flat(signature, slot) ? "nd_place" : "", slot->unit_axis,
                       slot->zero_axes, slot->alignment, slot->components, slot->is_interleaved, i,

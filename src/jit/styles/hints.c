@@ -39,6 +39,7 @@ void ndi_add_hints(const ndi_program *program, ndi_call *call, const int64_t *di
 
 bool ndi_uses_vicinity(const ndi_program *program, const ndi_signature *signature) {
     for (int i = 0; i < signature->count; i++)
-        if (signature->slots[i].covers) return ndi_calls_at(program->source, &program->include_dirs);
+        if (signature->slots[i].covers)
+            return ndi_calls_at(program->source, &program->include_dirs);
     return false;
 }

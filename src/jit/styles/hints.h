@@ -1,7 +1,7 @@
 /* Facts about a large launch of a user's kernel, which follow from its sizes and make it faster.
  *
- * - A view with one more axis than the domain has components, if that axis is short. Their number is
- *   compiled in, and so is their stride if they are packed.
+ * - A view with one more axis than the domain has components, if that axis is short. Their number
+ * is compiled in, and so is their stride if they are packed.
  * - A view covers the domain if each index of that is one of its own, on its first axes. Its `at`
  *   then knows that nearby positions are no more than a step past an end (ndcuda/edges.cuh). */
 #ifndef NDI_HINTS_H
