@@ -1,7 +1,7 @@
 """Usage: costs.py BUILD [OPTION...]    (through `make bench-bundles`)
 
-Times the heat sample's start, and then the cases of `ndcuda bench` three ways: compiled on the spot,
-from a bundle that was recorded on small arrays, and from that bundle's general variants alone.
+Times the heat sample's start, and then the cases of `ndcuda bench` three ways: compiled on the
+spot, from a bundle that was recorded on small arrays, and from that bundle's general variants alone.
 """
 
 import json
@@ -18,7 +18,10 @@ from reader import Reader, checksum
 
 build = os.path.abspath(sys.argv[1])
 tool, heat = f"{build}/bin/ndcuda", f"{build}/samples/heat"
-COMPILED = "kernel raw eval sum argmax scan select sort histogram random ragged mean variance norm search correlate matmul"
+COMPILED = (
+    "kernel raw eval sum argmax scan select sort histogram random ragged "
+    "mean variance norm search correlate matmul"
+)
 cases = ["--filter", f"^({COMPILED.replace(' ', '|')})(/|$)", *sys.argv[2:]]
 ROUNDS = 3
 
@@ -79,7 +82,7 @@ with tempfile.TemporaryDirectory() as folder:
         bundled = statistics.median(first_step(size, **only("heat.ndb")) for _ in range(21))
         cold = first_step(size, NDCUDA_CACHE_DIR=f"{folder}/cache-{size}")
         print(
-            f"heat {size}, to its first step: {1e3 * bundled:.1f} ms with a bundle, {1e3 * cold:.0f} ms compiling"
+            f"heat {size}, first step: {1e3 * bundled:.1f} ms bundled, {1e3 * cold:.0f} compiling"
         )
 
     run(
