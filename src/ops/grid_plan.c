@@ -71,7 +71,7 @@ int64_t ndi_plan_grid(const nd_point_grid *grid, const nd_type *type, bool is_pl
     const int64_t
         word = type->component->size,
         /* An odd number of lines, so that the planes fall in different sets of a cache. */
-        room = (ndi_ceil_div(grid->capacity_, ND_GRID_PADDING_) + 1 | 1) * ND_GRID_PADDING_;
+        room = ((ndi_ceil_div(grid->capacity_, ND_GRID_PADDING_) + 1) | 1) * ND_GRID_PADDING_;
     int64_t buckets = FEWEST_BUCKETS;
     while (buckets < grid->capacity_ && buckets < MOST_BUCKETS) buckets *= 2;
     *head = (nd_grid_head_){.limit = rounded(type, grid->radius_ * grid->radius_),
