@@ -1,7 +1,7 @@
 """Usage: costs.py BUILD [OPTION...]    (through `make bench-bundles`)
 
 Times the heat sample's start, and then the cases of `ndcuda bench` three ways: compiled on the
-spot, from a bundle that was recorded on small arrays, and from that bundle's general variants alone.
+spot, from a bundle that was recorded on small arrays, and from its general variants alone.
 """
 
 import json
