@@ -28,7 +28,8 @@ typedef struct bench_case {
 
 /* Each list ends with a NULL name. */
 extern const bench_case bench_layouts[], bench_kernels[], bench_raw[], bench_operations[],
-    bench_everyday[], bench_products[], bench_transforms[], bench_tables[], bench_latencies[];
+    bench_everyday[], bench_simulation[], bench_products[], bench_transforms[], bench_tables[],
+    bench_latencies[];
 
 struct bench_job {
     const bench_case *what;

@@ -20,3 +20,45 @@ void drift(nd::index<1> i, auto particles) {
 void repeat(nd::index<1> i, nd::emitter<float> emit, auto a) {
     for (int k = 0; k < int(4 * a[i]); k++) emit(a[i]);
 }
+
+// The same stencils on a torus, with no halo.
+void wrapped_2d(nd::index<2> i, auto out, auto u) {
+    auto at = [&](int y, int x) { return u.at(i + nd::index<2>{y, x}, ND_EDGE_WRAP); };
+    out[i] = at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * u[i];
+}
+
+void wrapped_3d(nd::index<3> i, auto out, auto u) {
+    int z = i[0], y = i[1], x = i[2];
+    out(z, y, x) = u.at({z - 1, y, x}, ND_EDGE_WRAP) + u.at({z + 1, y, x}, ND_EDGE_WRAP) +
+                   u.at({z, y - 1, x}, ND_EDGE_WRAP) + u.at({z, y + 1, x}, ND_EDGE_WRAP) +
+                   u.at({z, y, x - 1}, ND_EDGE_WRAP) + u.at({z, y, x + 1}, ND_EDGE_WRAP) -
+                   6 * u(z, y, x);
+}
+
+// One step of lattice Boltzmann, inside a halo.
+void lattice(nd::index<2> i, auto next, auto f) {
+    const int cy[9] = {0, 0, 1, 0, -1, 1, 1, -1, -1}, cx[9] = {0, 1, 0, -1, 0, 1, -1, -1, 1};
+    const float w[9] = {4 / 9.f,  1 / 9.f,  1 / 9.f,  1 / 9.f, 1 / 9.f,
+                        1 / 36.f, 1 / 36.f, 1 / 36.f, 1 / 36.f};
+    int y = i[0] + 1, x = i[1] + 1;
+    float g[9], density = 0, uy = 0, ux = 0;
+    for (int k = 0; k < 9; k++) {
+        g[k] = f(y - cy[k], x - cx[k], k);
+        density += g[k], uy += cy[k] * g[k], ux += cx[k] * g[k];
+    }
+    uy /= density, ux /= density;
+    for (int k = 0; k < 9; k++) {
+        float ahead = 3 * (cy[k] * uy + cx[k] * ux);
+        float rest =
+            w[k] * density * (1 + ahead + 0.5f * ahead * ahead - 1.5f * (uy * uy + ux * ux));
+        next(y, x, k) = g[k] + 1.5f * (rest - g[k]);
+    }
+}
+
+// Of points within 1, taken by their numbers or in the grid's order.
+void crowding(nd::index<1> k, auto out, auto x, auto grid, bool in_order) {
+    const int64_t i = in_order ? grid.order(k[0]) : k[0];
+    float total = 0;
+    for (auto [j, d] : grid.near(x(i))) total += 1 - dot(d, d);
+    out(i) = total;
+}
