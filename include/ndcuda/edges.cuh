@@ -18,15 +18,15 @@ template <int N, class... Edges> ND_FN vec<int, N> rules_of(Edges... edges) {
 // Whether it stands in for what is outside. A number that is no rule counts as ND_EDGE_ZERO.
 ND_FN bool repeats(int edge) { return unsigned(edge) - ND_EDGE_CLAMP <= 2; }
 
-// The position that stands in for one that is less than `size` outside its axis.
+// The position that stands in for one that is less than `size` outside its axis. It has no
+// branches, which a compiler would not move out of a loop.
 template <class I> ND_FN I fold_once(I at, I size, int edge) {
-    const I below = edge == ND_EDGE_WRAP        ? at + size
-                    : edge == ND_EDGE_SYMMETRIC ? -1 - at
-                                                : 0,
-            above = edge == ND_EDGE_WRAP        ? at - size
-                    : edge == ND_EDGE_SYMMETRIC ? size - 1 - (at - size)
-                                                : size - 1;
-    return at < 0 ? below : at >= size ? above : at;
+    constexpr int sign = 8 * sizeof(I) - 1;
+    const I wraps = -I(edge == ND_EDGE_WRAP), mirrors = -I(edge == ND_EDGE_SYMMETRIC),
+            below = at >> sign, beyond = (size - 1 - at) >> sign;
+    const I from_below = (wraps & (at + size)) | (mirrors & ~at),
+            from_beyond = (wraps & (at - size)) | (~wraps & (size - 1 - (mirrors & (at - size))));
+    return (below & from_below) | (beyond & from_beyond) | (~(below | beyond) & at);
 }
 
 // The same for any position, or -1 if there is only a zero.
@@ -47,13 +47,21 @@ ND_FN int64_t within(int64_t at, int64_t size, int edge) {
 // compiled, which leaves the CPU a loop that it can vectorise.
 template <int N> struct vicinity {
     index<N> here;
-    int axes;       // On so many first axes, `here` is inside a size of at least `reach`.
+    int axes;       // On so many first axes, `here` is under 2^30, and inside a size of at least `reach`.
     int clear_axis; // On this one, if it is among those, `here` is that far from both ends.
 
     static constexpr int reach = 4;
 
+    // In both of these, a second test adds nothing but that a compiler settles it for an index
+    // that is kept in ints.
     ND_FN bool is_near(int axis, int64_t at) const {
-        return axis < axes && uint64_t(at) - uint64_t(here[axis]) + reach <= 2 * reach;
+        const bool wide = uint64_t(at) - uint64_t(here[axis]) + reach <= 2 * reach,
+                   narrow = uint32_t(at) - uint32_t(here[axis]) + reach <= 2 * reach;
+        return (axis < axes) & (wide | (narrow & (at >= INT32_MIN) & (at <= INT32_MAX)));
+    }
+
+    ND_FN bool is_here(int axis, int64_t at) const {
+        return (at - here[axis] == 0) & (uint32_t(at) - uint32_t(here[axis]) == 0);
     }
 };
 

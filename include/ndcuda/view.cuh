@@ -24,16 +24,21 @@ template <int N> struct layout {
 #endif
 
     ND_FN char *locate(const index<N> &i) const {
-        int64_t wide = 0;
+#ifdef __CUDA_ARCH__
+        using Wide = int64_t;
+#else
+        using Wide = uint64_t; // GCC loses track of a position whose vector arithmetic may wrap.
+#endif
+        Wide wide = 0;
         int32_t small = 0;
         ND_UNROLL
         for (int axis = 0; axis < N; axis++) {
             if (mode.narrow)
                 small += int32_t(i[axis]) * int32_t(step[axis]);
             else
-                wide += i[axis] * step[axis];
+                wide += Wide(i[axis]) * Wide(step[axis]);
         }
-        return address + wide + small;
+        return address + int64_t(wide) + small;
     }
 
     // Checked mode reports a box that leaves the view. Otherwise this costs nothing.
@@ -242,12 +247,11 @@ template <class T, int N> struct view : detail::view_base<T, N> {
   private:
 #ifdef ND_VICINITY
     ND_FN int64_t fold_near(int axis, int64_t at, int edge, bool &exists) const {
-        if (axis == this->around.clear_axis || at == this->around.here[axis]) return at;
-        const int64_t folded = this->mode.narrow
-                                   ? detail::fold_once(int(at), int(this->dim[axis]), edge)
-                                   : detail::fold_once(at, this->dim[axis], edge);
-        exists &= detail::repeats(edge) | (folded == at);
-        return folded;
+        if (axis == this->around.clear_axis || this->around.is_here(axis, at)) return at;
+        const int64_t size = this->dim[axis];
+        exists &= detail::repeats(edge) | (uint64_t(at) < uint64_t(size));
+        return this->mode.narrow ? detail::fold_once(int(at), int(size), edge)
+                                 : detail::fold_once(at, size, edge);
     }
 #endif
 

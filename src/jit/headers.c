@@ -1,9 +1,5 @@
 #include "jit/headers.h"
 
-#include "core/includes.h"
-
-#include <ctype.h>
-
 /* The Makefile writes headers.inc: one EMBED(symbol, name, path) for each header, and a checksum of
  * their text. */
 #define EMBED(symbol, name, path)                                                                  \
@@ -38,45 +34,12 @@ static const struct part {
              {"ndcuda/point_grid.cuh", {"point_grid", "nd::neighbor"}},
              {"ndcuda/rng.cuh", {"rng"}}};
 
-static bool may_include(const char *text) {
-    for (const char *at = strstr(text, "include"); at; at = strstr(at + 1, "include"))
-        if (!ndi_starts(at, "include \"ndk/")) return true;
-    return false;
-}
-
 static bool may_use(const struct part *part, const char *text) {
     for (size_t i = 0; i < sizeof part->signs / sizeof *part->signs && part->signs[i]; i++)
         if (strstr(text, part->signs[i])) return true;
-    return may_include(text) || strstr(text, "##");
-}
-
-static bool names_at(const char *text) {
-    for (const char *at = strstr(text, "at"); at; at = strstr(at + 1, "at")) {
-        const char *before = at;
-        while (before > text && isspace((unsigned char)before[-1])) before--;
-        if (before > text && strchr(".>", before[-1]) && at[2 + strspn(at + 2, " ")] == '(')
-            return true;
-    }
-    return false;
-}
-
-bool ndi_may_call_at(const char *source) { return names_at(source) || may_include(source); }
-
-bool ndi_calls_at(const char *source, const ndi_strings *include_dirs) {
-    bool calls = names_at(source);
-    ndi_depends read = {0};
-    if (!calls)
-        ndi_trace_includes(&(ndi_source){.text = source, .headers = ndi_headers},
-                           &(ndi_search){.directories = include_dirs}, &read);
-    ndi_dependency record;
-    size_t at = 0;
-    for (const char *path; !calls && (path = ndi_next_dependency(&read.records, &at, &record));) {
-        ndi_text text = {0};
-        calls = record.presence == NDI_FILE && !ndi_read_file(path, &text) && names_at(text.data);
-        ndi_text_free(&text);
-    }
-    ndi_text_free(&read.records);
-    return calls;
+    for (const char *at = strstr(text, "include"); at; at = strstr(at + 1, "include"))
+        if (strncmp(at, "include \"ndk/", strlen("include \"ndk/")) != 0) return true;
+    return strstr(text, "##");
 }
 
 void ndi_include_parts(ndi_text *out, const char *source, const ndi_strings *defines) {

@@ -13,8 +13,4 @@ ndi_hash ndi_hash_of_headers(void);
 /* Includes those parts of the library that dialect.cuh leaves out, and that a kernel may name. */
 void ndi_include_parts(ndi_text *out, const char *source, const ndi_strings *defines);
 
-/* Whether a kernel calls a view's `at`, which only speed depends on. The first reads no header. */
-bool ndi_may_call_at(const char *source);
-bool ndi_calls_at(const char *source, const ndi_strings *include_dirs);
-
 #endif

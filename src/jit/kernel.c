@@ -6,7 +6,7 @@
 #include "jit/bundles/notes.h"
 #include "jit/flags.h"
 #include "jit/globals.h"
-#include "jit/headers.h"
+#include "jit/reaches.h"
 #include "jit/variant.h"
 #include "runtime/deferred.h"
 
@@ -121,7 +121,7 @@ static nd_kernel publish(user_program *owned, nd_status status) {
         destroy_program(owned);
     else
         owned->program.handle = kernel.handle_;
-    if (!kernel.status) owned->program.may_call_at = ndi_may_call_at(owned->program.source);
+    if (!kernel.status) owned->program.may_call_at = ndi_may_call_at(&owned->program);
     return kernel;
 }
 

@@ -51,7 +51,7 @@ typedef struct ndi_program {
     bool own_structs, fast_math, checked, debug;
     bool built_in;    /* Its arguments need no checks, and it reads bools as stored_bool. */
     bool moves;       /* A built-in one that takes bools as plain bytes. */
-    bool may_call_at; /* See jit/headers.h. */
+    bool may_call_at; /* See reaches.h. */
 
     ndi_mutex compiling;
     ndi_text warnings;               /* Of all variants, under that lock. */

@@ -7,6 +7,8 @@
 
 enum { NDI_MAX_SLOTS = ND_MAX_ARGS + 9 }; /* Built-in operations add arguments of their own. */
 
+enum { NDI_SMALL_INDEX = 1 << 30 };
+
 typedef enum ndi_slot_kind {
     NDI_SLOT_VIEW,
     NDI_SLOT_VALUE,
@@ -37,7 +39,7 @@ typedef struct ndi_signature {
     const struct ndi_job_form *job; /* Its fields are the first slots. NULL for a user's kernel. */
     int32_t count;
     int8_t rank;
-    bool has_int_index; /* Each size of the domain fits an int. Only a user's kernel is told. */
+    bool has_int_index; /* Each size of the domain is under NDI_SMALL_INDEX, and it is a user's. */
     int8_t fast_axis;   /* -1 at rank 0. */
     bool narrow;        /* Offsets and the number of items fit 32 bits. */
     ndi_slot slots[NDI_MAX_SLOTS];

@@ -17,10 +17,12 @@ template <int N> struct shape { int64_t words[N > 0 ? 2 * N : 1]; };
 
 // `Unit` is the axis whose stride is known to be one element, or -1, and `Zeros` has a bit for each
 // stride of 0. The mask changes no stride; it shows the compiler that every element is aligned, so
-// that a vector moves in one access. The last axis has the size `Components`, unless that is 0.
+// that a vector moves in one access. The last axis has the size `Components`, unless that is 0. A view
+// that covers the domain is given the index.
 template <int Unit, int Zeros, int Alignment, int Components, bool IsInterleaved, bool Narrow,
-          class T, int N>
-ND_FN view<T, N> bind(T *data, const shape<N> &passed) {
+          class T, int N, int Rank = 0>
+ND_FN view<T, N> bind(T *data, const shape<N> &passed, [[maybe_unused]] const index<Rank> &here = {},
+                      [[maybe_unused]] int clear_axis = -1) {
     constexpr int64_t mask = Alignment > alignof(T) ? -Alignment : -1;
     auto *address = const_cast<char *>(reinterpret_cast<const char *>(data));
     if constexpr (Alignment > alignof(T))
@@ -29,26 +31,25 @@ ND_FN view<T, N> bind(T *data, const shape<N> &passed) {
 #ifdef ND_SPECIALISED
     mode.narrow = Narrow;
 #endif
-    return view<T, N>({address, generate<N>([&](int k) {
-                           return Components && k == N - 1 ? Components : passed.words[k];
-                       }),
-                       generate<N>([&](int k) {
-                           return k == Unit                     ? int64_t(sizeof(T))
-                                  : IsInterleaved && k == N - 2 ? int64_t(Components * sizeof(T))
-                                  : Zeros >> k & 1              ? 0
-                                                                : passed.words[N + k] & mask;
-                       }),
-                       mode});
-}
-
-// For a view that covers the domain.
-template <int Rank, class T, int N>
-ND_FN view<T, N> surround([[maybe_unused]] const index<Rank> &i, [[maybe_unused]] int clear_axis,
-                          view<T, N> covering) {
+    const auto size = [&](int k) { return Components && k == N - 1 ? Components : passed.words[k]; };
+    const auto stride = [&](int k) {
+        return k == Unit                     ? int64_t(sizeof(T))
+               : IsInterleaved && k == N - 2 ? int64_t(Components * sizeof(T))
+               : Zeros >> k & 1              ? 0
+                                             : passed.words[N + k] & mask;
+    };
 #ifdef ND_VICINITY
-    covering.around = {generate<N>([&](int k) { return k < Rank ? i[k] : 0; }), Rank, clear_axis};
+    const auto position = [&](int k) {
+#ifdef __CUDA_ARCH__
+        if (k < Rank) __builtin_assume(uint64_t(here[k]) < 1 << 30);
 #endif
-    return covering;
+        return k < Rank ? here[k] : 0;
+    };
+    return view<T, N>({address, generate<N>(size), generate<N>(stride), mode,
+                       {generate<N>(position), Rank, clear_axis}});
+#else
+    return view<T, N>({address, generate<N>(size), generate<N>(stride), mode});
+#endif
 }
 
 // Gives a view that is packed as the domain is walked the address of one element, `at` the given

@@ -1,5 +1,5 @@
 // The entry points of a per-element function. This file ends a generated source, which has defined
-// nd_call, ND_RANK, ND_FAST_AXIS, ND_NARROW, ND_POSITION and ND_IN_VECTORS, and three lists that
+// nd_call, ND_RANK, ND_FAST_AXIS, ND_NARROW, ND_INDEX_MASK and ND_IN_VECTORS, and three lists that
 // each start with a comma: ND_PARAMETERS, the same read from nd_args as ND_UNPACKED, and nd_call's
 // ND_ARGUMENTS. The user's macros are in force here, so every local name starts with nd_.
 
@@ -64,7 +64,7 @@ extern "C" __global__ void __launch_bounds__(NDK_THREADS)
 // A function of its own, because __restrict__ counts only on parameters.
 __attribute__((flatten, noinline)) static void nd_run(const ndk_domain &nd_domain, int64_t nd_begin,
                                                       int64_t nd_end ND_PARAMETERS) {
-    nd::detail::for_range<ND_RANK, ND_FAST_AXIS, ND_IN_VECTORS, ND_POSITION>(
+    nd::detail::for_range<ND_RANK, ND_FAST_AXIS, ND_IN_VECTORS, ND_INDEX_MASK>(
         nd_domain, nd_begin, nd_end,
         [&](nd::index<ND_RANK> nd_i, [[maybe_unused]] int nd_clear_axis) {
             nd_call(nd_i ND_ARGUMENTS);

@@ -84,14 +84,17 @@ ND_FN index<N> index_of(Item item, const ndk_domain &domain) {
 
 #else
 
-// With a `Position` of int, a kernel that keeps its index in ints loses nothing by that.
-template <int Fast, bool InVectors, class Position, int N, class F>
+// `Mask` changes no position. It may show the compiler that they are small, so that a kernel loses
+// nothing by keeping its index in ints.
+template <int Fast, bool InVectors, int64_t Mask, int N, class F>
 ND_FN void for_row(const index<N> &row, int64_t first, int64_t last, int clear_axis, F body) {
-    index<N> at = generate<N>([&](int k) { return int64_t(Position(row[k])); });
+    using Position = choose<Mask == -1, int64_t, int>;
+    index<N> at = generate<N>([&](int k) { return row[k] & Mask; });
+    const auto end = Position(last & Mask);
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
-    for (auto x = Position(first); x < Position(last); x++) {
+    for (auto x = Position(first & Mask); x < end; x++) {
         at[N - 1] = x;
         if constexpr (!InVectors) asm volatile("");
         body(in_index_order<Fast>(at), clear_axis);
@@ -99,7 +102,7 @@ ND_FN void for_row(const index<N> &row, int64_t first, int64_t last, int clear_a
 }
 
 // Runs `body` on the items from `begin` to `end`, a row at a time.
-template <int N, int Fast, bool InVectors, class Position, class F>
+template <int N, int Fast, bool InVectors, int64_t Mask, class F>
 ND_FN void for_range(const ndk_domain &domain, int64_t begin, int64_t end, F body) {
     if constexpr (N == 0) {
         body(index<0>{}, -1);
@@ -120,12 +123,12 @@ ND_FN void for_range(const ndk_domain &domain, int64_t begin, int64_t end, F bod
             const int64_t low = min(max(first, vicinity<N>::reach), last),
                           high = max(min(last, size[N - 1] - vicinity<N>::reach), low);
             for (int64_t x = first == low ? high : first;; x = x + 1 == low ? high : x + 1) {
-                if (x == high) for_row<Fast, InVectors, Position>(at, low, high, Fast, body);
+                if (x == high) for_row<Fast, InVectors, Mask>(at, low, high, Fast, body);
                 if (x == last) break;
-                for_row<Fast, false, Position>(at, x, x + 1, -1, body);
+                for_row<Fast, false, Mask>(at, x, x + 1, -1, body);
             }
 #else
-            for_row<Fast, InVectors, Position>(at, first, last, -1, body);
+            for_row<Fast, InVectors, Mask>(at, first, last, -1, body);
 #endif
             begin += last - first;
             at[N - 1] = 0;

@@ -66,9 +66,6 @@ static nd_status run(ndi_program *program, ndi_call *call, ndi_queue *queue, int
     call->signature.rank = (int8_t)rank;
     call->signature.fast_axis = (int8_t)choose_fast_axis(call, rank);
     compare_views(call, queue, domain.items);
-    call->signature.has_int_index = !program->built_in && !ndi_traits_of(queue)->takes_grids;
-    for (int axis = 0; axis < rank; axis++)
-        call->signature.has_int_index &= dim[axis] < NARROW_LIMIT;
     if (!program->built_in) ndi_add_hints(program, call, dim);
     ndi_variant *variant = NULL;
     nd_status status = ndi_find_variant(program, &call->signature, &variant);

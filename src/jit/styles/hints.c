@@ -1,6 +1,6 @@
 #include "jit/styles/hints.h"
 
-#include "jit/headers.h"
+#include "jit/reaches.h"
 
 enum { FEWEST_ITEMS = 1024, MOST_COMPONENTS = 32, REACH = 4 /* As in ndcuda/edges.cuh. */ };
 
@@ -27,19 +27,22 @@ static bool covers(const ndi_layout *layout, int rank, const int64_t *dim) {
 void ndi_add_hints(const ndi_program *program, ndi_call *call, const int64_t *dim) {
     ndi_signature *signature = &call->signature;
     const int rank = signature->rank;
+    bool is_small = true;
+    for (int axis = 0; axis < rank; axis++) is_small &= dim[axis] < NDI_SMALL_INDEX;
+    signature->has_int_index = is_small && !signature->device->backend->traits.takes_grids;
     if (program->checked || program->debug || ndi_product(rank, dim) < FEWEST_ITEMS) return;
     const ndi_operand *view = call->operands;
     for (ndi_slot *slot = signature->slots; slot < signature->slots + signature->count; slot++) {
         if (slot->kind != NDI_SLOT_VIEW) continue;
         const ndi_layout *layout = &view++->layout;
         if (layout->rank == rank + 1) add_components(slot, layout);
-        slot->covers = program->may_call_at && covers(layout, rank, dim);
+        slot->covers = program->may_call_at && is_small && covers(layout, rank, dim);
     }
 }
 
 bool ndi_uses_vicinity(const ndi_program *program, const ndi_signature *signature) {
     for (int i = 0; i < signature->count; i++)
         if (signature->slots[i].covers)
-            return ndi_calls_at(program->source, &program->include_dirs);
+            return ndi_calls_at(program);
     return false;
 }
