@@ -18,7 +18,7 @@ static nd_kernel kernel_named(const char *function) {
 }
 
 int main(int argc, char **argv) {
-    const int n = size_from(argc, argv, simulated() ? 32 : 96), steps = simulated() ? 10 : 250 * n;
+    const int n = size_from(argc, argv, simulated() ? 32 : 64), steps = simulated() ? 10 : 250 * n;
     const float lid = 0.1f, viscosity = lid * (float)n / 100, rate = 1 / (3 * viscosity + 0.5f);
     const nd_extent cells = ND_EXTENT(n, n);
     nd_kernel start = kernel_named("start"), step = kernel_named("step"),

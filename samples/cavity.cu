@@ -18,7 +18,8 @@ void step(nd::index<2> i, auto next, auto velocity, auto f, float rate, float li
         nd::index<3> from{i[0] - down[k], i[1] - along[k], k};
         float back =
             f(i[0], i[1], opposite[k]) + (from[0] < 0 ? 6 * weight[k] * along[k] * lid : 0);
-        g[k] = f.contains(from) ? f[from] : back;
+        float ahead = f.at(from, ND_EDGE_CLAMP);
+        g[k] = f.contains(from) ? ahead : back;
         flow += g[k] * vec2{down[k], along[k]};
     }
     float density = sum(g);

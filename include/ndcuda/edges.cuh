@@ -47,17 +47,20 @@ ND_FN int64_t within(int64_t at, int64_t size, int edge) {
 // compiled, which leaves the CPU a loop that it can vectorise.
 template <int N> struct vicinity {
     index<N> here;
-    int axes;       // On so many first axes, `here` is under 2^30, and inside a size of at least `reach`.
+    int axes; // On so many first axes, `here` is under 2^30, and inside a size of at least `reach`.
     int clear_axis; // On this one, if it is among those, `here` is that far from both ends.
 
     static constexpr int reach = 4;
 
-    // In both of these, a second test adds nothing but that a compiler settles it for an index
-    // that is kept in ints.
+    // These two say one thing in several ways. Which of them a compiler can settle depends on the
+    // types in which the kernel works out its positions.
     ND_FN bool is_near(int axis, int64_t at) const {
-        const bool wide = uint64_t(at) - uint64_t(here[axis]) + reach <= 2 * reach,
+        const bool is_int = (at >= INT32_MIN) & (at <= INT32_MAX);
+        const int64_t distance = (is_int ? at : 0) - here[axis];
+        const bool exact = (distance >= -reach) & (distance <= reach),
+                   wide = uint64_t(at) - uint64_t(here[axis]) + reach <= 2 * reach,
                    narrow = uint32_t(at) - uint32_t(here[axis]) + reach <= 2 * reach;
-        return (axis < axes) & (wide | (narrow & (at >= INT32_MIN) & (at <= INT32_MAX)));
+        return (axis < axes) & (wide | (is_int & (exact | narrow)));
     }
 
     ND_FN bool is_here(int axis, int64_t at) const {

@@ -6,6 +6,28 @@
 
 #include <limits.h>
 
+static bool is_clang(const ndi_strings *command) {
+    char found[PATH_MAX], real[PATH_MAX];
+    struct stat info;
+    for (int i = 0; i < command->count && *command->items[i] != '-'; i++)
+        if (ndi_find_program(command->items[i], found, &info) && realpath(found, real) &&
+            strstr(strrchr(real, '/'), "clang"))
+            return true;
+    return false;
+}
+
+/* For a user's kernel. The loop over indices is vectorised only if the calls in it are inlined, the
+ * loops in it unrolled and its views in registers. In a whole program, a table that nothing writes
+ * is a constant. */
+static void add_tuning(ndi_strings *command) {
+    ndi_add_words(command,
+                  is_clang(command)
+                      ? "-mllvm -inline-threshold=1000000 -mllvm -unroll-threshold=3000"
+                      : "-fwhole-program --param=max-completely-peeled-insns=4000 "
+                        "--param=max-completely-peel-times=32 --param=max-peel-branches=512 "
+                        "--param=sra-max-scalarization-size-Ospeed=512");
+}
+
 static nd_status compile_as_it_is(const ndi_source *source, const char *scratch,
                                   ndi_compiled *result) {
     ndi_strings command = {0};
@@ -17,6 +39,7 @@ static nd_status compile_as_it_is(const ndi_source *source, const char *scratch,
         ndi_add_string(&command, "-I%s", source->include_dirs->items[i]);
     if (source->checked) /* ndk/entry/division.cuh has the handlers. */
         ndi_add_words(&command, "-fsanitize=integer-divide-by-zero,signed-integer-overflow");
+    if (!status && source->warns && !source->checked && !source->debug) add_tuning(&command);
     ndi_add_words(&command, "-MD");
     ndi_ask_for_includes(&command, scratch);
     if (!status)

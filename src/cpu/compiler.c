@@ -151,10 +151,6 @@ void ndi_add_options(ndi_strings *command, const ndi_source *source, const char 
                            : source->for_reading ? "-O3"
                            : source->target      ? "-O3 -s -Wl,-z,noseparate-code"
                                                  : "-O3 -g1");
-    /* GCC vectorises the loop over indices only if it has unrolled those inside, and keeps a view in
-     * registers only if it is small. Clang ignores these. */
-    ndi_add_words(command, "--param=max-completely-peeled-insns=4000 --param=max-completely-peel-times=32 "
-                           "--param=max-peel-branches=512 --param=sra-max-scalarization-size-Ospeed=512");
     if (source->for_reading) ndi_add_words(command, "-S");
     /* Not -ffast-math: linking with it changes how the whole process treats subnormal numbers. */
     ndi_add_words(command, source->fast_math

@@ -1,4 +1,5 @@
-/* The text is cut into its outermost definitions, and those that the function names are followed. */
+/* The text is cut into its outermost definitions, and those that the function names are followed.
+ */
 #include "jit/reaches.h"
 
 #include "core/includes.h"

@@ -16,7 +16,8 @@ namespace nd::detail::assertion {
 
 // The host sets this when it loads the kernel, to a function that leaves the launch.
 extern "C" {
-__attribute__((visibility("default"))) void (*nd_failed_assert)(const char *, const char *, int);
+__attribute__((used, visibility("default"))) void (*nd_failed_assert)(const char *, const char *,
+                                                                      int);
 }
 
 namespace nd::detail::assertion {

@@ -17,11 +17,12 @@ template <int N> struct shape { int64_t words[N > 0 ? 2 * N : 1]; };
 
 // `Unit` is the axis whose stride is known to be one element, or -1, and `Zeros` has a bit for each
 // stride of 0. The mask changes no stride; it shows the compiler that every element is aligned, so
-// that a vector moves in one access. The last axis has the size `Components`, unless that is 0. A view
-// that covers the domain is given the index.
+// that a vector moves in one access. The last axis has the size `Components`, unless that is 0. A
+// view that covers the domain is given the index.
 template <int Unit, int Zeros, int Alignment, int Components, bool IsInterleaved, bool Narrow,
           class T, int N, int Rank = 0>
-ND_FN view<T, N> bind(T *data, const shape<N> &passed, [[maybe_unused]] const index<Rank> &here = {},
+ND_FN view<T, N> bind(T *data, const shape<N> &passed,
+                      [[maybe_unused]] const index<Rank> &here = {},
                       [[maybe_unused]] int clear_axis = -1) {
     constexpr int64_t mask = Alignment > alignof(T) ? -Alignment : -1;
     auto *address = const_cast<char *>(reinterpret_cast<const char *>(data));
@@ -31,7 +32,9 @@ ND_FN view<T, N> bind(T *data, const shape<N> &passed, [[maybe_unused]] const in
 #ifdef ND_SPECIALISED
     mode.narrow = Narrow;
 #endif
-    const auto size = [&](int k) { return Components && k == N - 1 ? Components : passed.words[k]; };
+    const auto size = [&](int k) {
+        return Components && k == N - 1 ? Components : passed.words[k];
+    };
     const auto stride = [&](int k) {
         return k == Unit                     ? int64_t(sizeof(T))
                : IsInterleaved && k == N - 2 ? int64_t(Components * sizeof(T))
@@ -45,7 +48,10 @@ ND_FN view<T, N> bind(T *data, const shape<N> &passed, [[maybe_unused]] const in
 #endif
         return k < Rank ? here[k] : 0;
     };
-    return view<T, N>({address, generate<N>(size), generate<N>(stride), mode,
+    return view<T, N>({address,
+                       generate<N>(size),
+                       generate<N>(stride),
+                       mode,
                        {generate<N>(position), Rank, clear_axis}});
 #else
     return view<T, N>({address, generate<N>(size), generate<N>(stride), mode});

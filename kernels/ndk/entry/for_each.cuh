@@ -71,8 +71,8 @@ __attribute__((flatten, noinline)) static void nd_run(const ndk_domain &nd_domai
         });
 }
 
-extern "C" __attribute__((visibility("default"))) void ND_ENTRY(void *const *nd_args,
-                                                                int64_t nd_begin, int64_t nd_end) {
+extern "C" __attribute__((used, visibility("default"))) void
+ND_ENTRY(void *const *nd_args, int64_t nd_begin, int64_t nd_end) {
     nd_run(*static_cast<const ndk_domain *>(nd_args[0]), nd_begin, nd_end ND_UNPACKED);
 }
 

@@ -9,7 +9,7 @@
 #if defined(__CUDACC_RTC__) || defined(__NVCC__)
 #define ND_FOR_HOST_ __device__
 #else
-#define ND_FOR_HOST_ __attribute__((visibility("default")))
+#define ND_FOR_HOST_ __attribute__((used, visibility("default")))
 #endif
 
 namespace nd::detail {

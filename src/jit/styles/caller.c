@@ -161,11 +161,12 @@ static void print_lists(ndi_text *out, const ndi_signature *signature) {
                       slot->is_alone ? "__restrict__" : "", i, slot->value, i);
             ndi_print(&unpacked, ", *(nd_t%d **)nd_args[%d], *(nd::detail::shape<%d> *)nd_args[%d]",
                       i, arg, slot->value, arg + 1);
-            ndi_print(&arguments,
-                      ", %s(nd::detail::bind<%d, %d, %d, %d, %d, ND_NARROW>((nd_t%d *)nd_p%d, nd_s%d%s))",
-                      ndi_is_flat(signature, slot) ? "nd_place" : "", slot->unit_axis,
-                      slot->zero_axes, slot->alignment, slot->components, slot->is_interleaved, i,
-                      slot->twin ? slot->twin - 1 : i, i, slot->covers ? ", nd_i, nd_clear_axis" : "");
+            ndi_print(
+                &arguments,
+                ", %s(nd::detail::bind<%d, %d, %d, %d, %d, ND_NARROW>((nd_t%d *)nd_p%d, nd_s%d%s))",
+                ndi_is_flat(signature, slot) ? "nd_place" : "", slot->unit_axis, slot->zero_axes,
+                slot->alignment, slot->components, slot->is_interleaved, i,
+                slot->twin ? slot->twin - 1 : i, i, slot->covers ? ", nd_i, nd_clear_axis" : "");
             arg += 2;
         } else if (slot->kind != NDI_SLOT_CONSTANT) {
             ndi_print(&parameters, ", const nd_t%d nd_p%d", i, i);
@@ -202,7 +203,8 @@ void ndi_print_caller(ndi_text *out, const ndi_program *program, const ndi_signa
     print_function(out, &c);
     if (has_ranges(program, signature)) print_ranges(out, &c);
     print_lists(out, signature);
-    ndi_print(out, "#define ND_INDEX_MASK %d\n", signature->has_int_index ? NDI_SMALL_INDEX - 1 : -1);
+    ndi_print(out, "#define ND_INDEX_MASK %d\n",
+              signature->has_int_index ? NDI_SMALL_INDEX - 1 : -1);
     ndi_print(out, "#define ND_IN_VECTORS %s\n", suits_vectors(signature) ? "true" : "false");
     ndi_print(
         out,

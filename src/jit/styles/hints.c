@@ -42,7 +42,6 @@ void ndi_add_hints(const ndi_program *program, ndi_call *call, const int64_t *di
 
 bool ndi_uses_vicinity(const ndi_program *program, const ndi_signature *signature) {
     for (int i = 0; i < signature->count; i++)
-        if (signature->slots[i].covers)
-            return ndi_calls_at(program);
+        if (signature->slots[i].covers) return ndi_calls_at(program);
     return false;
 }
