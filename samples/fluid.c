@@ -11,7 +11,6 @@ static float greatest(nd_view field) {
 
 int main(int argc, char **argv) {
     const int n = size_from(argc, argv, simulated() ? 32 : 256), steps = simulated() ? 5 : 330;
-    EXPECT((n & (n - 1)) == 0); /* The kernels wrap by masking. */
     const char *names[KERNELS] = {"start", "advect", "diverge", "relax", "project"};
     nd_kernel kernel[KERNELS];
     for (int k = 0; k < KERNELS; k++)

@@ -3,8 +3,7 @@
 using vec2 = nd::vec<float, 2>;
 using cell = nd::index<2>;
 
-// The square's side is a power of two.
-auto at(auto field, cell i) { return field[i & (field.extent() - 1)]; }
+auto at(auto field, cell i) { return field.at(i, ND_EDGE_WRAP); }
 
 // Two streams pass each other, with a ripple between them.
 void start(cell i, auto velocity, auto dye) {
@@ -16,12 +15,7 @@ void start(cell i, auto velocity, auto dye) {
 
 // Takes the value from where this cell's fluid was a step ago. It serves dye and velocity alike.
 void advect(cell i, auto next, auto field, nd::view<const vec2, 2> velocity) {
-    vec2 whole = floor(-velocity[i]), part = -velocity[i] - whole;
-    cell corner = i + nd::cast<int>(whole);
-    auto along_row = [&](cell left) {
-        return at(field, left) * (1 - part[1]) + at(field, left + cell{0, 1}) * part[1];
-    };
-    next[i] = along_row(corner) * (1 - part[0]) + along_row(corner + cell{1, 0}) * part[0];
+    next[i] = field.sample(nd::cast<float>(i) - velocity[i], ND_EDGE_WRAP);
 }
 
 void diverge(cell i, auto divergence, nd::view<const vec2, 2> velocity) {

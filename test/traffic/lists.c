@@ -3,4 +3,4 @@
 
 const traffic_case *const traffic_lists[] = {
     traffic_moves,    traffic_operations, traffic_orders,     traffic_kernels,
-    traffic_everyday, traffic_products,   traffic_transforms, NULL};
+    traffic_everyday, traffic_products,   traffic_transforms, traffic_simulation, NULL};

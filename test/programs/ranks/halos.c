@@ -53,7 +53,37 @@ static void check_exchange(const nd_type *type, nd_extent extent, nd_mpi_options
     OK(nd_mpi_free(field));
 }
 
+/* The whole field, filled on one rank, is the oracle. */
+static void check_sides(nd_extent extent, nd_mpi_options options) {
+    const nd_mpi_field field = nd_mpi_allocate(WORLD, nd_u16, extent, &options);
+    nd_index open = {.rank = extent.rank}, inner = open;
+    for (int axis = 0; axis < extent.rank; axis++) {
+        open.at[axis] = options.periodic[axis] ? 0 : options.halo;
+        inner.at[axis] = field.origin.at[axis] + options.halo;
+    }
+    for (int round = 0; round < 8; round++) {
+        const nd_array whole = padded_whole(nd_u16, extent, &options);
+        const nd_edge edge = (nd_edge)(round % 4);
+        OK(nd_fill_halo(whole, open, edge));
+        OK(nd_fill(field.block, 7));
+        OK(nd_copy(field.interior, nd_section(whole, inner, field.interior.extent)));
+        if (round < 4) OK(nd_mpi_exchange(field));
+        OK(nd_mpi_fill_halo(field, edge));
+        if (round >= 4) OK(nd_mpi_exchange(field));
+        REQUIRE(hold_the_same(field.block, nd_section(whole, field.origin, field.block.extent)));
+        nd_free(whole);
+    }
+    REQUIRE(all_fail(nd_mpi_fill_halo(field, (nd_edge)9), ND_ERR_ARGUMENT, "nd_mpi_fill_halo: 9 is no edge"));
+    OK(nd_mpi_exchange_begin(field));
+    REQUIRE(all_fail(nd_mpi_fill_halo(field, ND_EDGE_ZERO), ND_ERR_ARGUMENT, "must end first"));
+    OK(nd_mpi_free(field));
+}
+
 void halos(void) {
+    check_sides(ND_EXTENT(9, 11), (nd_mpi_options){.halo = 2});
+    check_sides(ND_EXTENT(9, 11), (nd_mpi_options){.halo = 1, .periodic = {true, false}});
+    check_sides(ND_EXTENT(13, 1, 2), (nd_mpi_options){.halo = 3, .grid = {3, {0, 1, 1}}});
+    check_sides(ND_EXTENT(9), (nd_mpi_options){.halo = 0});
     const nd_type *record = nd_struct(
         "Record", 6, (nd_member_info[]){{"a", nd_u16, 0, 0}, {"b", nd_vector(nd_u8, 4), 2, 0}}, 2);
     for (int wraps = 0; wraps < 4; wraps++) {

@@ -264,6 +264,25 @@ static void draw_randomly(void) {
     if (N > 1 && wanted[0] == wanted[1]) abort();
 }
 
+static void neighbors(void) {
+    const int64_t count = N < 200 ? N : 200;
+    const nd_view places = own(nd_field(nd_f32, ND_EXTENT(count, 2))),
+                  points = LINE(nd_vector(nd_f32, 2), count);
+    const double *x = draw(places, -9, 9);
+    double *wanted = zeros(count + 1);
+    ND_CHECK(nd_copy(nd_components(points), places));
+    const nd_point_grid grid = nd_point_grid_create(points, 2, NULL);
+    if (!is_seen) ND_CHECK(nd_point_grid_update(grid, points));
+    const nd_ragged rows = nd_neighbors(grid, points);
+    FOR(i, count) {
+        wanted[i + 1] = wanted[i];
+        FOR(k, count) wanted[i + 1] += hypot(x[2 * i] - x[2 * k], x[2 * i + 1] - x[2 * k + 1]) <= 2;
+    }
+    EXPECT(rows.offsets, wanted);
+    nd_ragged_free(rows);
+    nd_point_grid_free(grid);
+}
+
 static void run_all(int64_t rows, int64_t columns, way first, bool is_mixed) {
 #define CHECK(name)                                                                                \
     { #name, name }
@@ -273,7 +292,7 @@ static void run_all(int64_t rows, int64_t columns, way first, bool is_mixed) {
     } checks[] = {CHECK(for_each),  CHECK(launch),      CHECK(ragged),    CHECK(eval),
                   CHECK(reduce),    CHECK(scan),        CHECK(histogram), CHECK(sort),
                   CHECK(sorted),    CHECK(select_some), CHECK(indexed),   CHECK(convert),
-                  CHECK(correlate), CHECK(matmul),      CHECK(fft),       CHECK(draw_randomly)};
+                  CHECK(correlate), CHECK(matmul),      CHECK(fft),       CHECK(draw_randomly), CHECK(neighbors)};
     for (size_t i = 0; i < sizeof checks / sizeof *checks && (!is_kept || i < IN_FORMAT_1); i++) {
         trial = (struct trial){checks[i].name, rows, columns, first, is_mixed};
         checks[i].run();
