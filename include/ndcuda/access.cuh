@@ -67,7 +67,9 @@ template <int N> struct sited_index : index<N> {
     template <integer B, integer... A>
     ND_FN sited_index(sited_integer first, B second, A... rest)
         : index<N>(first.value, second, rest...), from(first.from) {}
-    ND_FN sited_index(const char *file = __builtin_FILE(), int line = __builtin_LINE())
+    // Without the first parameter, a literal 0 would be taken for the file.
+    struct origin {};
+    ND_FN sited_index(origin = {}, const char *file = __builtin_FILE(), int line = __builtin_LINE())
         : index<N>{}, from{file, line} {}
 };
 

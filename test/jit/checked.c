@@ -155,3 +155,12 @@ STEP(launch_checked) {
     const nd_kernel kernel = nd_kernel_from_source(ADD_KERNEL, "k", &options);
     return freeing_kernel(kernel, nd_for_each(kernel, s->x.extent, s->x, nd_const(s->y)));
 }
+
+Test(checked, a_literal_zero_is_a_position) {
+    nd_kernel kernel = checked("void k(nd::index<0>, auto out, auto v) {\n"
+                               "  out[0] = v[{0, 2}], out(1) = v[{}], out[{2}] = v(0, 1);\n"
+                               "  out(3) = v.section({0, 1}, {2, 2})[{1, 0}] + out(0);\n}");
+    nd_array out = field(nd_i32, ND_EXTENT(4));
+    OK(after_wait(nd_for_each(kernel, ND_SCALAR, out, counting(ND_EXTENT(2, 3)))));
+    HOLDS(out, int32_t, 2, 0, 1, 6);
+}

@@ -5,15 +5,20 @@ SUITE(halo);
 Test(halo, matches_numpys_pad_and_rules_compose) {
     for (int round = 0; round < 32; round++) {
         const nd_index width = ND_INDEX(random_in(0, 3), random_in(0, 5), random_in(0, 1));
-        const nd_view view = scrambled(round % 3 ? nd_i16 : nd_vector(nd_i16, 3),
-                                       ND_EXTENT(2 * width.at[0] + random_in(1, 4), 2 * width.at[1] + random_in(1, 4),
-                                                 2 * width.at[2] + 2), NULL);
+        const nd_view view =
+            scrambled(round % 3 ? nd_i16 : nd_vector(nd_i16, 3),
+                      ND_EXTENT(2 * width.at[0] + random_in(1, 4),
+                                2 * width.at[1] + random_in(1, 4), 2 * width.at[2] + 2),
+                      NULL);
         const nd_array before = keep(nd_clone(view));
         const int first = round % 4, second = round / 4 % 4;
-        OK(nd_fill_halo(view, first == second ? width : ND_INDEX(width.at[0], 0, 0), (nd_edge)first));
-        if (first != second) OK(nd_fill_halo(view, ND_INDEX(0, width.at[1], width.at[2]), (nd_edge)second));
+        OK(nd_fill_halo(view, first == second ? width : ND_INDEX(width.at[0], 0, 0),
+                        (nd_edge)first));
+        if (first != second)
+            OK(nd_fill_halo(view, ND_INDEX(0, width.at[1], width.at[2]), (nd_edge)second));
         for_oracle("halo", view, before,
-                   array_of(nd_i64, ND_EXTENT(5), (int64_t[]){width.at[0], width.at[1], width.at[2], first, second}));
+                   array_of(nd_i64, ND_EXTENT(5),
+                            (int64_t[]){width.at[0], width.at[1], width.at[2], first, second}));
     }
     numpy("for got, u, (*widths, first, second) in cases('halo', 32):\n"
           "  u = u[tuple(slice(w, n - w) for w, n in zip(widths, u.shape))]\n"
@@ -25,7 +30,8 @@ Test(halo, matches_numpys_pad_and_rules_compose) {
 
 Test(halo, bad_input_changes_nothing) {
     const nd_array a = counting(ND_EXTENT(1, 4));
-    FAILS(nd_fill_halo(a, ND_INDEX(1), ND_EDGE_WRAP), ND_ERR_EXTENT, "a number for each axis of (1, 4)");
+    FAILS(nd_fill_halo(a, ND_INDEX(1), ND_EDGE_WRAP), ND_ERR_EXTENT,
+          "a number for each axis of (1, 4)");
     FAILS(nd_fill_halo(a, ND_INDEX(0, 3), ND_EDGE_ZERO), ND_ERR_EXTENT, "want 0 to 2 on axis 1");
     FAILS(nd_fill_halo(a, ND_INDEX(-1, 1), ND_EDGE_ZERO), ND_ERR_EXTENT, "want 0 to 0 on axis 0");
     FAILS(nd_fill_halo(a, ND_INDEX(0, 2), ND_EDGE_WRAP), ND_ERR_EXTENT, "no values to repeat");

@@ -30,7 +30,8 @@ static nd_kernel kernel(const char *function) {
 
 static void run(const char *function, nd_view out, nd_view from) {
     count_from_here(2 * bytes_of(out));
-    ND_CHECK(nd_for_each(kernel(function), ND_EXTENT(out.extent.dim[0], out.extent.dim[1]), out, from));
+    ND_CHECK(
+        nd_for_each(kernel(function), ND_EXTENT(out.extent.dim[0], out.extent.dim[1]), out, from));
 }
 
 static void at(const nd_type *type) { run("wrapped", any(type, PLANE), any(type, PLANE)); }
@@ -69,7 +70,10 @@ static void near(const nd_type *type) {
     ND_CHECK(nd_for_each(kernel("crowding"), points.extent, out, points, grid));
 }
 
-const traffic_case traffic_simulation[] = {
-    {"simulation/at", at, "f32"},         {"simulation/sample", sample, "f32"},
-    {"simulation/packed", packed, "f32"}, {"simulation/planar", planar, "f32"},
-    {"simulation/update", update, "f32x3"}, {"simulation/near", near, "f32x3"}, {0}};
+const traffic_case traffic_simulation[] = {{"simulation/at", at, "f32"},
+                                           {"simulation/sample", sample, "f32"},
+                                           {"simulation/packed", packed, "f32"},
+                                           {"simulation/planar", planar, "f32"},
+                                           {"simulation/update", update, "f32x3"},
+                                           {"simulation/near", near, "f32x3"},
+                                           {0}};

@@ -15,7 +15,8 @@ typedef struct traffic_case {
 /* A program's lists end with NULL, and each list with a NULL name. */
 extern const traffic_case *const traffic_lists[];
 extern const traffic_case traffic_moves[], traffic_operations[], traffic_orders[],
-    traffic_kernels[], traffic_everyday[], traffic_products[], traffic_transforms[], traffic_simulation[];
+    traffic_kernels[], traffic_everyday[], traffic_products[], traffic_transforms[],
+    traffic_simulation[];
 
 /* What is timed has sides of STRETCH times those that are counted, so as to outgrow the cache. */
 #ifndef STRETCH

@@ -40,11 +40,13 @@ extern "C" __global__ void ND_PROBE_ENTRY(const int64_t nd_position ND_PARAMETER
 extern "C" __global__ void __launch_bounds__(NDK_THREADS)
     ND_ENTRY(const ndk_domain nd_domain ND_PARAMETERS) {
 #if ND_NARROW
-    const uint32_t nd_item = nd::detail::own_item(nd_domain, 0);
-    nd_call(nd::detail::index_of<ND_RANK, ND_FAST_AXIS>(nd_item, nd_domain) ND_ARGUMENTS);
+    const auto nd_i =
+        nd::detail::index_of<ND_RANK, ND_FAST_AXIS>(nd::detail::own_item(nd_domain, 0), nd_domain);
+    nd_call(nd_i ND_ARGUMENTS);
 #else
     nd::detail::for_items<false>(nd_domain, [&](auto nd_item) {
-        nd_call(nd::detail::index_of<ND_RANK, ND_FAST_AXIS>(nd_item, nd_domain) ND_ARGUMENTS);
+        const auto nd_i = nd::detail::index_of<ND_RANK, ND_FAST_AXIS>(nd_item, nd_domain);
+        nd_call(nd_i ND_ARGUMENTS);
     });
 #endif
 }

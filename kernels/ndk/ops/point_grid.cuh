@@ -42,9 +42,11 @@ ND_FN void settle_points(index<1> i, const auto &job) {
         T words[4];
     };
     reinterpret_cast<point *>(words)[k] = {place[0], place[1], place[Point::length - 1], last};
+#if __CUDA_ARCH__ >= 700
     // Of a warp's threads in one bucket, the last does it for all.
-    const unsigned alike = __match_any_sync(__activemask(), bucket);
-    if (alike >> threadIdx.x % 32 == 1) atomicMax(&starts[bucket + 1], uint32_t(k + 1));
+    if (__match_any_sync(__activemask(), bucket) >> threadIdx.x % 32 != 1) return;
+#endif
+    atomicMax(&starts[bucket + 1], uint32_t(k + 1));
 #else
     ND_UNROLL
     for (int axis = 0; axis < Point::length; axis++) words[axis * head.plane + k] = place[axis];

@@ -73,7 +73,8 @@ static void check_sides(nd_extent extent, nd_mpi_options options) {
         REQUIRE(hold_the_same(field.block, nd_section(whole, field.origin, field.block.extent)));
         nd_free(whole);
     }
-    REQUIRE(all_fail(nd_mpi_fill_halo(field, (nd_edge)9), ND_ERR_ARGUMENT, "nd_mpi_fill_halo: 9 is no edge"));
+    REQUIRE(all_fail(nd_mpi_fill_halo(field, (nd_edge)9), ND_ERR_ARGUMENT,
+                     "nd_mpi_fill_halo: 9 is no edge"));
     OK(nd_mpi_exchange_begin(field));
     REQUIRE(all_fail(nd_mpi_fill_halo(field, ND_EDGE_ZERO), ND_ERR_ARGUMENT, "must end first"));
     OK(nd_mpi_free(field));

@@ -292,7 +292,8 @@ static void run_all(int64_t rows, int64_t columns, way first, bool is_mixed) {
     } checks[] = {CHECK(for_each),  CHECK(launch),      CHECK(ragged),    CHECK(eval),
                   CHECK(reduce),    CHECK(scan),        CHECK(histogram), CHECK(sort),
                   CHECK(sorted),    CHECK(select_some), CHECK(indexed),   CHECK(convert),
-                  CHECK(correlate), CHECK(matmul),      CHECK(fft),       CHECK(draw_randomly), CHECK(neighbors)};
+                  CHECK(correlate), CHECK(matmul),      CHECK(fft),       CHECK(draw_randomly),
+                  CHECK(neighbors)};
     for (size_t i = 0; i < sizeof checks / sizeof *checks && (!is_kept || i < IN_FORMAT_1); i++) {
         trial = (struct trial){checks[i].name, rows, columns, first, is_mixed};
         checks[i].run();
