@@ -7,6 +7,7 @@ import limits_moves
 import limits_operations
 import limits_orders
 import limits_products
+import limits_simulation
 import limits_transforms
 
 # An H100 issues about 10 instructions while a byte moves, and needs about 32 KB in flight.
@@ -23,7 +24,7 @@ GENERAL = {
 
 # A pattern for whole names, the limits that differ, and why. Every row that matches applies.
 OWN = limits_moves.OWN + limits_operations.OWN + limits_orders.OWN
-OWN += limits_everyday.OWN + limits_products.OWN + limits_transforms.OWN
+OWN += limits_everyday.OWN + limits_products.OWN + limits_transforms.OWN + limits_simulation.OWN
 
 
 def faults(counts: dict) -> list[str]:

@@ -50,7 +50,31 @@ template <class T, int Edges> struct binning {
     }
 };
 
-#ifdef __CUDA_ARCH__
+#ifndef __CUDA_ARCH__
+// The bins of floats by arithmetic in float, for values that are clearly off every edge.
+struct rough_binning {
+    float low, scale, end, clear;
+    bool is_usable;
+
+    // The margin, in bins, covers the rounding of the edges, of `low` and of each step below.
+    ND_FN explicit rough_binning(const ndk_bins &bins)
+        : low(float(bins.low)), scale(float(bins.scale)), end(float(bins.count) + 1.5f) {
+        const double margin =
+            0x1p-21 * (max(fabs(bins.low), fabs(bins.high)) * bins.scale + bins.count + 2);
+        is_usable = margin < 0x1p-9 && bins.scale > 0x1p-100 && bins.scale < 0x1p100;
+        clear = float(0.5 - margin);
+    }
+
+    // From -1, for what is below the bins or NaN, to their count.
+    ND_FN int operator()(float x, int &unsure) const {
+        float place = (x - low) * scale + 1;
+        place = place > 0.5f ? place : 0.5f, place = place < end ? place : end;
+        const int slot = int(place);
+        unsure |= -(fabs(place - float(slot) - 0.5f) > clear);
+        return slot - 1;
+    }
+};
+#else
 // The same from a table in shared memory, with no FP64 unless the values have 64 bits. Entry k is
 // the least number in bin k, and the last is the least above all bins. A value's slot is the number
 // of entries that it reaches: its bin plus 1, with slots at both ends for what is not counted.

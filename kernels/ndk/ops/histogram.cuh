@@ -25,6 +25,9 @@ NDK_JOB(ndk_histogram_job, blocks,
 #include "ndk/ops/binning.cuh"
 #include "ndk/parts/count.cuh"
 #include "ndk/parts/piece.cuh"
+#ifndef __CUDA_ARCH__
+#include "ndk/parts/simd.cuh"
+#endif
 
 namespace nd::ops {
 
@@ -182,12 +185,22 @@ template <class Job> ND_FN void histogram(index<1> block, const Job &job) {
         if (Job::local) counts[set][counter + 1]++;
         if (!Job::local) publish(int(counter), 1);
     };
+    const rough_binning roughly(bins);
+    const bool can_be_rough = same<T, float> && Job::local && roughly.is_usable;
+    int misses = 0; // In a row. Values that keep to the edges are seldom tried that way.
     for_runs<N>(begin, end, all.axis, [&](const index<N> &first, int64_t length) {
         int64_t x = 0;
         for (; x + batch <= length; x += batch) {
             auto value = [&](int k) { return job.from[stepped(first, x + k)]; };
+            if constexpr (Job::dense)
+                for (int line = 0; line < batch * int(sizeof(T)); line += 64)
+                    fetch_ahead(&job.from[stepped(first, x)], 2048 + line);
             int counters[batch], unsure = 0;
-            for (int k = 0; k < batch && !by_value; k++)
+            const bool is_rough = can_be_rough && (misses < 4 || misses % 16 == 0);
+            for (int k = 0; k < batch && is_rough; k++)
+                counters[k] = roughly(float(value(k)), unsure);
+            misses = is_rough && !unsure ? 0 : misses + 1, unsure = 0;
+            for (int k = 0; k < batch && !by_value && misses; k++)
                 counters[k] = bin_of.quickly(value(k), unsure);
             for (int k = 0; k < batch && unsure; k++) counters[k] = bin_of(value(k));
             for (int k = 0; k < batch; k += 8) {

@@ -22,6 +22,9 @@ NDK_JOB(ndk_fill_job, blocks, NDK_CONSTANT(distribution), NDK_VALUE(ndk_random, 
 
 #ifdef __cplusplus
 #include "ndk/parts/draw.cuh"
+#ifndef __CUDACC__
+#include "ndk/parts/philox_cpu.cuh"
+#endif
 
 namespace nd::ops {
 
@@ -44,29 +47,53 @@ template <class Job, int N> ND_FN void draw_part(index<N> i, const Job &job) {
 }
 
 #ifndef __CUDACC__
+template <int Distribution, class T>
+ND_FN void draw_many(T *__restrict__ to, const ndk_random &plan, const uint32_t *words,
+                     int64_t draws) {
+    constexpr int64_t size = draw_size<T>;
+    if constexpr (Distribution == NDK_UNIFORM && same<T, float>) {
+        if (plan.is_fraction) {
+            for (int64_t k = 0; k < size * draws; k++) to[k] = fraction_of(plan, float(words[k]));
+            return;
+        }
+    }
+    if constexpr (Distribution == NDK_NORMAL && same<T, float>) {
+        for (int64_t k = 0; k < size * draws; k += 2) {
+            const auto pair = detail::normal_pair<float>(words[k], words[k + 1]);
+            to[k] = plan.single.start + plan.single.scale * pair.x;
+            to[k + 1] = plan.single.start + plan.single.scale * pair.y;
+        }
+        return;
+    }
+    for (int64_t d = 0; d < draws; d++) {
+        const auto values = draw<Distribution, T>(
+            plan, detail::generate<4>([&](int k) { return words[4 * d + k]; }));
+        for (int k = 0; k < size; k++) to[size * d + k] = values[k];
+    }
+}
+
 template <class Job> ND_FN void fill_randomly(index<1> block, const Job &job) {
     using T = typename decltype(job.to)::value_type;
     constexpr int64_t size = draw_size<T>,
                       most = int64_t(NDK_GROUPS_PER_BLOCK) * NDK_DRAWS_PER_GROUP;
     const int64_t first = block[0] * most,
                   draws = min(most, job.values.groups * NDK_DRAWS_PER_GROUP - first);
-    uint32_t words[4 * (most + 1)];
-    T values[size * most];
-    for (int64_t d = 0; d < draws + (job.values.offset % 4 != 0); d++) {
-        const vec<uint32_t, 4> four =
-            detail::philox(job.values.seed, 0, job.values.offset / 4 + first + d);
-        for (int k = 0; k < 4; k++) words[4 * d + k] = four[k];
-    }
-    for (int64_t d = 0; d < draws; d++) {
-        const auto drawn = draw<Job::distribution, T>(
-            job.values,
-            detail::generate<4>([&](int k) { return words[job.values.offset % 4 + 4 * d + k]; }));
-        for (int k = 0; k < size; k++) values[size * d + k] = drawn[k];
-    }
     const int64_t start = first * size - job.values.skipped;
-    for (int64_t at = max(start, 0), end = min(start + draws * size, job.values.count); at < end;
-         at++)
-        job.to(at) = values[at - start];
+    const philox_vectors generator(job.values.seed);
+    constexpr int together = philox_vectors::together;
+    uint32_t drawn[4 * (most + together)];
+    for (int64_t d = 0; d < draws + (job.values.offset % 4 != 0); d += together) {
+        for (int line = 0; line < together * size * int(sizeof(T)); line += 64)
+            fetch_ahead(job.to.data(), (start + size * d) * int64_t(sizeof(T)) + line);
+        generator.draw(drawn + 4 * d, job.values.offset / 4 + first + d);
+    }
+    const uint32_t *words = drawn + job.values.offset % 4;
+    const ndk_random plan = job.values;
+    const bool is_inside = start >= 0 && start + draws * size <= plan.count;
+    T spare[size * most];
+    draw_many<Job::distribution>(is_inside ? &job.to(start) : spare, plan, words, draws);
+    for (int64_t at = max(start, 0); !is_inside && at < min(start + draws * size, plan.count); at++)
+        job.to(at) = spare[at - start];
 }
 #endif
 

@@ -68,6 +68,12 @@ ND_FN void split_columns(V *columns, const V *rows) {
     }
 }
 
+// Asks for the line so many bytes on, which need not exist.
+ND_FN void fetch_ahead(const void *from, int64_t bytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+    __builtin_prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(from) + bytes));
+}
+
 ND_FN void stream_vector(simd<long> *to, simd<long> value) {
 #if defined(__AVX2__)
     asm("vmovntdq %1, %0" : "=m"(*to) : "v"(value));

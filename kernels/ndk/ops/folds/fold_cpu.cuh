@@ -87,7 +87,7 @@ ND_FN int64_t scan_vectors(const Work &work, const typename Work::kept_index &o,
                            const typename Work::folded_index &r, int64_t length,
                            typename Work::state &total) {
     using State = decltype(wrapping(total));
-    constexpr int n = 8, batch = 64;
+    constexpr int n = vector_bytes / sizeof(State) < 8 ? 4 : 8, batch = 64;
     const simd<State, n> none = {};
     simd<State, n> carry = none + State(total), sums[batch / n];
     auto *each = reinterpret_cast<State *>(sums);
@@ -98,7 +98,7 @@ ND_FN int64_t scan_vectors(const Work &work, const typename Work::kept_index &o,
         for (auto &sum : sums) {
             auto own = sum + shuffle(none, sum, [](int k) { return n + k - 1; });
             own += shuffle(none, own, [](int k) { return n + k - 2; });
-            own += shuffle(none, own, [](int k) { return n + k - 4; });
+            if constexpr (n > 4) own += shuffle(none, own, [](int k) { return n + k - 4; });
             sum = carry + (Work::kind == NDK_EXCLUSIVE
                                ? shuffle(none, own, [](int k) { return n + k - 1; })
                                : own);
@@ -136,7 +136,7 @@ ND_FN void fold_along(const Work &work, int64_t part, int64_t output, int64_t be
     constexpr bool finds_best =
         (Work::op == argmin_op || Work::op == argmax_op) && scalar<typename Work::value>;
     constexpr bool adds_vectors = Work::kind != NDK_REDUCE && Work::op == sum_op &&
-                                  real_number<typename Work::state> && vector_bytes == 64;
+                                  real_number<typename Work::state> && vector_bytes >= 32;
     for_runs<Work::folded_rank>(begin, end, work.plan.folded, [&](const auto &r, int64_t length) {
         int64_t x = 0;
         if constexpr (adds_vectors)
@@ -214,7 +214,7 @@ template <class Work> ND_FN void fold_short_rows(const Work &work, int64_t outpu
         }
     };
     if constexpr (real_number<Value> && (sizeof(Value) == 4 || sizeof(Value) == 8) &&
-                  vector_bytes == 64) {
+                  vector_bytes >= 32) {
         for (constexpr int n = vector_bytes / sizeof(Value); output + n <= last; output += n) {
             simd<Value> rows[Work::row], columns[Work::row];
 #pragma omp simd
