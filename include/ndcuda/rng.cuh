@@ -61,11 +61,20 @@ ND_FN vec<float, 2> plain_circle(uint32_t turn) {
     return {sign * (quarter & 1 ? -s : c), sign * (quarter & 1 ? c : s)};
 }
 
+// A word as a float or double in (0, 1].
+template <class T, class Word> ND_FN T above_zero(Word word) {
+    return (T(word) + T(0.5)) * T(sizeof(Word) == 4 ? 0x1p-32 : 0x1p-64);
+}
+
+ND_FN vec<float, 2> plain_pair(float logarithm, uint32_t turn) {
+    return sqrt(-2 * logarithm) * plain_circle(turn);
+}
+
 // Two standard normal values from two words, by the Box-Muller transform.
 template <class T, class Word> ND_FN vec<T, 2> normal_pair(Word a, Word b) {
-    const T unit = (T(a) + T(0.5)) * T(sizeof(Word) == 4 ? 0x1p-32 : 0x1p-64);
+    const T unit = above_zero<T>(a);
     if constexpr (sizeof(T) == 4) {
-        return sqrt(-2 * plain_log(unit)) * plain_circle(b);
+        return plain_pair(plain_log(unit), b);
     } else {
         const T half_turns = 2 * unit_interval<T>(b) - 1;
 #ifdef __CUDA_ARCH__

@@ -192,7 +192,7 @@ template <class Job> ND_FN void histogram(index<1> block, const Job &job) {
         int64_t x = 0;
         for (; x + batch <= length; x += batch) {
             auto value = [&](int k) { return job.from[stepped(first, x + k)]; };
-            if constexpr (Job::dense)
+            if constexpr (Job::dense && !by_value)
                 for (int line = 0; line < batch * int(sizeof(T)); line += 64)
                     fetch_ahead(&job.from[stepped(first, x)], 2048 + line);
             int counters[batch], unsure = 0;

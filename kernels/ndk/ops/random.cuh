@@ -51,17 +51,25 @@ template <int Distribution, class T>
 ND_FN void draw_many(T *__restrict__ to, const ndk_random &plan, const uint32_t *words,
                      int64_t draws) {
     constexpr int64_t size = draw_size<T>;
+    // These two give the bits that `draw` does, in a form that makes better vectors.
     if constexpr (Distribution == NDK_UNIFORM && same<T, float>) {
-        if (plan.is_fraction) {
-            for (int64_t k = 0; k < size * draws; k++) to[k] = fraction_of(plan, float(words[k]));
-            return;
+        for (int64_t k = 0; k < size * draws; k++) {
+            const double word = double(int32_t(words[k] ^ 0x80000000)) + 0x1p31;
+            float x = float(plan.start + plan.scale * 0x1p-32 * word);
+            x = x < plan.single.least ? plan.single.least : x;
+            to[k] = x > plan.single.greatest ? plan.single.greatest : x;
         }
+        return;
     }
     if constexpr (Distribution == NDK_NORMAL && same<T, float>) {
-        for (int64_t k = 0; k < size * draws; k += 2) {
-            const auto pair = detail::normal_pair<float>(words[k], words[k + 1]);
-            to[k] = plan.single.start + plan.single.scale * pair.x;
-            to[k + 1] = plan.single.start + plan.single.scale * pair.y;
+        // In one loop, each step would wait for the last.
+        float partial[2 * NDK_GROUPS_PER_BLOCK * NDK_DRAWS_PER_GROUP];
+        for (int64_t k = 0; k < 2 * draws; k++) partial[k] = detail::above_zero<float>(words[2 * k]);
+        for (int64_t k = 0; k < 2 * draws; k++) partial[k] = detail::plain_log(partial[k]);
+        for (int64_t k = 0; k < 2 * draws; k++) {
+            const auto pair = detail::plain_pair(partial[k], words[2 * k + 1]);
+            to[2 * k] = plan.single.start + plan.single.scale * pair.x;
+            to[2 * k + 1] = plan.single.start + plan.single.scale * pair.y;
         }
         return;
     }

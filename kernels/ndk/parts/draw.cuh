@@ -28,16 +28,6 @@ template <class T> ND_FN vec<T, 4> narrow(const vec<float, 4> &x) {
     return detail::generate<4>([&](int k) { return T(x[k]); });
 }
 
-// For a range that is_fraction, where the word's rounding is the only one.
-ND_FN float fraction_of(const ndk_random &job, float word) {
-    const float x = word * (job.single.scale * 0x1p-32f);
-#ifdef __CUDA_ARCH__
-    return fminf(x, job.single.greatest);
-#else
-    return x < job.single.greatest ? x : job.single.greatest;
-#endif
-}
-
 #ifdef __CUDA_ARCH__
 // Of a value's roundings down and up, the one that gives a half in a single rounding.
 ND_FN float odd_of(float down, float up) { return detail::bits_as<uint32_t>(down) & 1 ? down : up; }
@@ -53,7 +43,8 @@ template <class T>
 ND_FN vec<T, 4> uniform_floats(const ndk_random &job, const vec<uint32_t, 4> &words) {
     if (job.is_fraction)
         return narrow<T>(detail::generate<4>([&](int k) {
-            return fraction_of(job, sizeof(T) == 4 ? float(words[k]) : odd_float(words[k]));
+            const float word = sizeof(T) == 4 ? float(words[k]) : odd_float(words[k]);
+            return fminf(word * (job.single.scale * 0x1p-32f), job.single.greatest);
         }));
     vec<float, 4> x;
     if (job.has_short_bounds) {

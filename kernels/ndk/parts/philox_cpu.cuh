@@ -44,8 +44,8 @@ struct philox_vectors {
             for (int k = 0; k < chains; k++) {
                 const Lanes p = multiply_halves(x[k], Lanes{} + 0xd2511f53),
                             q = multiply_halves(z[k], Lanes{} + 0xcd9e8d57);
-                x[k] = high_halves(q) ^ (y[k] ^ key[0]), y[k] = q;
-                z[k] = high_halves(p) ^ (w[k] ^ key[1]), w[k] = p;
+                x[k] = (q >> 32) ^ (y[k] ^ key[0]), y[k] = q;
+                z[k] = (p >> 32) ^ (w[k] ^ key[1]), w[k] = p;
             }
         }
         ND_UNROLL
@@ -60,8 +60,10 @@ struct philox_vectors {
     }
 
   private:
-    static ND_FN Lanes high_halves(Lanes a) { return a >> 32; }
-    static ND_FN Lanes paired(Lanes low, Lanes high) { return (low & 0xffffffff) | high << 32; }
+    static ND_FN Lanes paired(Lanes low, Lanes high) {
+        return Lanes(shuffle(simd<uint32_t>(low), simd<uint32_t>(high << 32),
+                             [](int l) { return l % 2 * 2 * lanes + l; }));
+    }
 };
 
 } // namespace nd::ops

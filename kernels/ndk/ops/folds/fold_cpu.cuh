@@ -15,6 +15,9 @@ template <class R>
 inline constexpr bool has_small_states = takes_batches<R> ||
                                          sizeof(typename R::state) <= NDK_STATE_BYTES;
 
+// A core reads memory faster in several places at once.
+inline constexpr int places = 4;
+
 // Combines load(0) to load(length - 1) in independent chains, which the compiler makes vectors.
 template <class R, class F> ND_FN auto combine_run(int64_t length, F load) {
     using State = typename R::state;
@@ -24,7 +27,16 @@ template <class R, class F> ND_FN auto combine_run(int64_t length, F load) {
     if (length >= 2L * chains) {
         State chain[chains];
         for (int k = 0; k < chains; k++) chain[k] = total;
-        for (; at + chains <= length; at += chains) {
+        const int64_t gap = length < 4096 ? 0 : length / (places * chains) * chains;
+        for (; at < gap; at += chains) {
+#pragma omp simd
+            for (int k = 0; k < chains; k++) {
+                ND_UNROLL
+                for (int place = 0; place < places; place++)
+                    chain[k] = R::combine(chain[k], load(place * gap + at + k));
+            }
+        }
+        for (at = places * gap; at + chains <= length; at += chains) {
 #pragma omp simd
             for (int k = 0; k < chains; k++) chain[k] = R::combine(chain[k], load(at + k));
         }
@@ -67,7 +79,7 @@ ND_FN void take_best(const Work &work, const typename Work::kept_index &o,
                      typename Work::state &total) {
     using Value = decltype(total.value);
     using Best = any_extreme<Work::op == argmax_op, Value>;
-    constexpr int block = 2048;
+    constexpr int block = 8192;
     const int order = work.plan.weight[Work::folded_rank - 1] < 0 ? -1 : 1;
     for (int64_t at = 0; at < length; at += block) {
         auto read = [&](int64_t x) { return Value(work.read(o, stepped(r, at + x))); };
@@ -215,17 +227,21 @@ template <class Work> ND_FN void fold_short_rows(const Work &work, int64_t outpu
     };
     if constexpr (real_number<Value> && (sizeof(Value) == 4 || sizeof(Value) == 8) &&
                   vector_bytes >= 32) {
-        for (constexpr int n = vector_bytes / sizeof(Value); output + n <= last; output += n) {
+        constexpr int n = vector_bytes / sizeof(Value);
+        const int64_t turns = (last - output) / (places * n);
+        for (int64_t turn = 0; turn < places * turns; turn++) {
+            const int64_t at = output + (turn % places * turns + turn / places) * n;
             simd<Value> rows[Work::row], columns[Work::row];
 #pragma omp simd
             for (int k = 0; k < n * Work::row; k++)
-                reinterpret_cast<Value *>(rows)[k] = work.read(0, output * Work::row + k);
+                reinterpret_cast<Value *>(rows)[k] = work.read(0, at * Work::row + k);
             split_columns<Work::row>(columns, rows);
 #pragma omp simd
             for (int y = 0; y < n; y++)
-                finish(output + y,
+                finish(at + y,
                        [&](int k) { return reinterpret_cast<Value *>(columns + k)[y]; });
         }
+        output += places * turns * n;
     }
     for (; output < last; output++)
         finish(output, [&](int k) { return work.read(0, output * Work::row + k); });
