@@ -44,7 +44,8 @@ static void gather_row(const pass *work, char *to, const char *from, int64_t ste
     const int64_t size = work->to.size;
     _Alignas(NDI_LINE) char buffer[GATHERED];
     while (count > 0) {
-        const int64_t taken = ndi_min(count, (GATHERED - (int64_t)((uintptr_t)to % NDI_LINE)) / size);
+        const int64_t taken =
+            ndi_min(count, (GATHERED - (int64_t)((uintptr_t)to % NDI_LINE)) / size);
         work->movers->runs(buffer, size, from, step, taken, size);
         work->movers->stream(to, buffer, taken * size);
         to += taken * size, from += taken * step, count -= taken;

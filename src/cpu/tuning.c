@@ -4,12 +4,12 @@
 #include <ndk/shared/histogram.h>
 #include <ndk/shared/tiles.h>
 
-enum { BLOCK_VALUES = 1 << 15, BLOCKS = 128 };
+enum { BLOCK_VALUES = 1 << 15, BLOCKS = 128, CACHED_VALUES = 1 << 19 /* For each core. */ };
 enum { TILE_ROW = 2048 }; /* Bytes, of all crossed operands together. */
 enum { FEW_BINS = 1024, SELECTED_PIECE = 16384 };
 
+/* The order of a sum must not depend on the number of threads. */
 static int64_t plan_fold(ndk_fold *plan, const ndi_fold_shape *s, int processors, bool scans) {
-    (void)processors; /* The order of a sum must not depend on the number of threads. */
     plan->across = s->kept_run >= NDK_SHORT_RUN
                        ? s->kept_is_denser || (s->folded_run < NDK_SHORT_RUN && !scans)
                        : s->kept_run > s->folded_run;
@@ -29,6 +29,8 @@ static int64_t plan_fold(ndk_fold *plan, const ndi_fold_shape *s, int processors
                                          : BLOCKS / groups;
     ndi_cut_fold(plan, ndi_min(wanted, plan->length / shortest), 64, scans);
     plan->units = ndk_make_divisor(groups, false);
+    const int64_t block_values = ndi_max(plan->chunk * ndi_min(plan->group, plan->outputs), 1);
+    plan->slab = scans ? CACHED_VALUES / block_values * processors : 0;
     return groups * plan->parts;
 }
 

@@ -155,9 +155,15 @@ static nd_status run_passes(ndi_folding *fold, int64_t blocks) {
     const int64_t states = job->plan.parts * job->plan.outputs * ndi_part_count(job->to.type) *
                            (ndi_state_bytes((nd_op)job->op) / nd_c128->size);
     nd_status status = ndi_open_scratch(queue, nd_c128, 1, &states, &job->states);
-    if (!status) status = run_pass(fold, NDK_TO_STATES, blocks);
-    if (!scans) blocks = tuning->combine_parts(&job->plan, processors);
-    if (!status) status = run_pass(fold, NDK_FROM_STATES, blocks);
+    job->plan.first_block = 0;
+    do {
+        const int64_t rest = blocks - job->plan.first_block,
+                      slab = job->plan.slab ? ndi_min(job->plan.slab, rest) : rest;
+        if (!status) status = run_pass(fold, NDK_TO_STATES, slab);
+        const int64_t second = scans ? slab : tuning->combine_parts(&job->plan, processors);
+        if (!status) status = run_pass(fold, NDK_FROM_STATES, second);
+        job->plan.first_block += slab;
+    } while (!status && job->plan.first_block < blocks);
     ndi_close(&job->states);
     return status;
 }

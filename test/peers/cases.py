@@ -32,6 +32,8 @@ class Case:
     part: tuple[slice, ...] = ()
     axis: int | None = None
     b_is_transposed: bool = False
+    side: float = 0  # Of a cube of points.
+    is_in_order: bool = False  # The points are visited as their grid holds them.
 
 
 def make(name: str, extent: list[int]) -> Case:
@@ -75,6 +77,10 @@ def make(name: str, extent: list[int]) -> Case:
     elif kind in ("sum", "mean", "variance", "norm"):
         case.axis = None if variant in ("all", "f64") else int(variant.endswith("rows"))
         case.out = np.zeros(1 if case.axis is None else shape[1 - case.axis], dtype)
+    elif kind == "simulation":
+        case.kind, case.is_in_order = "neighbors", variant == "in-order"
+        case.side = (shape[0] / 7) ** (1 / 3)
+        case.a = case.side * rng.random((*shape, 3), np.float32)
     elif kind == "histogram":
         case.out = np.zeros(256, np.int64)
     return case

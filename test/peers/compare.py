@@ -28,6 +28,7 @@ PEERS = {  # The package that each needs, and its class.
     "Taichi": ("taichi", "with_taichi.Taichi"),
     "CuPy": ("cupy", "arrays.CuPy"),
 }
+NO_PEERS = "latency|file/(?!load_csv)|simulation/(?!neighbors|in-order)"
 PASSES = 3
 MOST_TEAMS = 5  # Each worker holds its own arrays on the GPU.
 peer = work = None  # In a worker.
@@ -59,6 +60,11 @@ def check(case, got, name: str, extent: list[int]) -> None:
         assert abs(got.std() - (1 if case.kind == "normal" else 12**-0.5)) < 0.01, "wrong spread"
         return
     reference, model = cases.make(name, extent), arrays.NumPy("cpu", 1)
+    if case.kind == "neighbors":
+        for i in range(0, got.size, 1 + got.size // 50):
+            squares = ((reference.a - reference.a[i]) ** 2).sum(axis=1)
+            assert abs(got[i] - (1 - squares[squares <= 1]).sum()) < 1e-2, "wrong result"
+        return
     if case.kind in ("sum", "scan", "mean", "variance", "norm"):
         reference.a, reference.out = reference.a.astype(float), reference.out.astype(float)
     wanted = result_of(model, reference, getattr(model, case.kind)(reference))
@@ -184,7 +190,7 @@ def main() -> None:
     command, folder = [sys.argv[1], "bench", *sys.argv[3:]], Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
     names = subprocess.check_output([*command, "--list"], text=True).split()
-    names = [name for name in names if not re.match("latency|file/(?!load_csv)", name)]
+    names = [name for name in names if not re.match(NO_PEERS, name)]
     context = run_ndcuda(command, names[:1], folder / "peers.json")["context"]
     race = race_on_cpu if context["device"] == "cpu" else race_on_gpu
     seconds, gains = {}, []

@@ -40,6 +40,17 @@ def evaluate(out: plane, a: plane, b: plane):
     out[y, x] = a[y, x] * b[y, x] + 1.5 * a[y, x]
 
 
+@wp.kernel
+def crowding(out: wp.array(dtype=float), x: wp.array(dtype=wp.vec3), grid: wp.uint64, ordered: int):
+    i = wp.tid()
+    if ordered:
+        i = wp.hash_grid_point_id(grid, i)
+    here, total = x[i], wp.float32(0.0)
+    for j in wp.hash_grid_query(grid, here, 1.0):
+        total += wp.max(1.0 - wp.length_sq(x[j] - here), 0.0)
+    out[i] = total
+
+
 class Warp:
     devices = ("cpu", "cuda")
 
@@ -77,3 +88,13 @@ class Warp:
         if b.ndim == 1:
             b = wp.array(ptr=b.ptr, dtype=float, shape=c.a.shape, strides=(0, 4))
         return lambda: wp.launch(evaluate, c.out.shape, [c.out, c.a, b])
+
+    def neighbors(self, c):
+        x = wp.array(c.a.numpy(), dtype=wp.vec3)
+        grid = wp.HashGrid(*[int(c.side) + 2] * 3)
+
+        def work():
+            grid.build(x, 1.0)
+            wp.launch(crowding, x.shape, [c.out, x, grid.id, int(c.is_in_order)])
+
+        return work

@@ -45,7 +45,8 @@ template <class T, int N, int Form> struct tried<passed_view<T, N>, Form> {
     using type = choose<Form == ANY_WAY, any_suited<passed_view<T, N>, false>,
                         choose<Form == AS_VIEWS, exact, native<T> *>>;
 };
-template <class T, int D, int Form> struct tried<passed_view<const detail::grid::word<T, D>, 1>, Form> {
+template <class T, int D, int Form>
+struct tried<passed_view<const detail::grid::word<T, D>, 1>, Form> {
     using exact = point_grid<T, D>;
     using type = exact;
 };

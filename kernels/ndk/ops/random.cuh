@@ -64,7 +64,8 @@ ND_FN void draw_many(T *__restrict__ to, const ndk_random &plan, const uint32_t 
     if constexpr (Distribution == NDK_NORMAL && same<T, float>) {
         // In one loop, each step would wait for the last.
         float partial[2 * NDK_GROUPS_PER_BLOCK * NDK_DRAWS_PER_GROUP];
-        for (int64_t k = 0; k < 2 * draws; k++) partial[k] = detail::above_zero<float>(words[2 * k]);
+        for (int64_t k = 0; k < 2 * draws; k++)
+            partial[k] = detail::above_zero<float>(words[2 * k]);
         for (int64_t k = 0; k < 2 * draws; k++) partial[k] = detail::plain_log(partial[k]);
         for (int64_t k = 0; k < 2 * draws; k++) {
             const auto pair = detail::plain_pair(partial[k], words[2 * k + 1]);

@@ -28,6 +28,10 @@ typedef struct ndk_fold {
     int64_t group;
     ndk_divisor units;
 
+    /* A scan in parts runs both passes on a `slab` of blocks at a time, unless that is 0, so that
+     * the second finds its values in the cache. */
+    int64_t slab, first_block;
+
     /* For reduce_columns.cuh: the width of a strip, and the strips across the last kept axis. */
     int piece;
     ndk_divisor strips;

@@ -238,8 +238,7 @@ template <class Work> ND_FN void fold_short_rows(const Work &work, int64_t outpu
             split_columns<Work::row>(columns, rows);
 #pragma omp simd
             for (int y = 0; y < n; y++)
-                finish(at + y,
-                       [&](int k) { return reinterpret_cast<Value *>(columns + k)[y]; });
+                finish(at + y, [&](int k) { return reinterpret_cast<Value *>(columns + k)[y]; });
         }
         output += places * turns * n;
     }
@@ -273,7 +272,7 @@ ND_FN void fold_few_columns(const Work &work, int64_t part, int64_t begin, int64
 
 template <class Work> ND_FN void fold_block(const Work &work, int64_t block) {
     const ndk_fold &plan = work.plan;
-    auto unit = uint64_t(block);
+    auto unit = uint64_t(plan.first_block + block);
     int64_t output = int64_t(ndk_divide(unit, plan.units)) * plan.group;
     const int64_t last = min(output + plan.group, plan.outputs), part = int64_t(unit);
     const int64_t begin = part * plan.chunk, end = min(begin + plan.chunk, plan.length);
