@@ -48,6 +48,23 @@ int main() {
     EXPECT((nd::view_of<float, 3>(image).status == ND_ERR_EXTENT));
     EXPECT((nd::view_of<float, 2>(nd_const(image)).status == ND_ERR_ACCESS));
 
+    // A lambda can search a point grid too. Points 3, 4 and 5 of a diagonal are near (4, 4).
+    nd_array points = nd_vector_field(nd_f32, 2, ND_EXTENT(10));
+    ND_CHECK(nd_eval(points, "position[0]"));
+    const nd_point_grid grid = nd_point_grid_create(points, 1.5, nullptr);
+    const auto search = nd::grid_of<float, 2>(grid);
+    const auto found = nd::view_of<float, 0>(inside);
+    ND_CHECK(search.status);
+    ND_CHECK(nd::for_each(image, nd::index<1>(1), [=] __device__(nd::index<1>) {
+        found() = 0;
+        for (auto [j, d] : search.near({4, 4})) found() += float(j);
+    }));
+    ND_CHECK(nd_read(inside, &area, sizeof area));
+    EXPECT(area == 3 + 4 + 5);
+    EXPECT((nd::grid_of<float, 3>(grid).status == ND_ERR_TYPE));
+
+    nd_point_grid_free(grid);
+    nd_free(points);
     nd_free(inside);
     nd_free(image);
     ND_CHECK(nd_trim());

@@ -1,7 +1,7 @@
 /* Copies and fills that go through the destination in order. */
 #include "cpu/cpu.h"
 
-enum { PIECE = 64 * 1024, SHORT_RUN = 64, STREAMED_RUN = 1024, GATHERED = 1024 };
+enum { PIECE = 64 * 1024, SHORT_RUN = 64, STREAMED_RUN = 1024 };
 
 /* One pass over a plan. A fill has a pattern, and its `from` is unused. */
 typedef struct pass {
@@ -39,19 +39,6 @@ static void do_run(const pass *work, char *to, const char *from, int64_t bytes) 
     }
 }
 
-/* Gathers short runs in the cache, and streams them to a packed row. */
-static void gather_row(const pass *work, char *to, const char *from, int64_t step, int64_t count) {
-    const int64_t size = work->to.size;
-    _Alignas(NDI_LINE) char buffer[GATHERED];
-    while (count > 0) {
-        const int64_t taken =
-            ndi_min(count, (GATHERED - (int64_t)((uintptr_t)to % NDI_LINE)) / size);
-        work->movers->runs(buffer, size, from, step, taken, size);
-        work->movers->stream(to, buffer, taken * size);
-        to += taken * size, from += taken * step, count -= taken;
-    }
-}
-
 static void do_row(const pass *work, char *to, const char *from, int64_t count) {
     const int last = work->to.rank - 1;
     const int64_t stride = work->to.stride[last], step = work->from.stride[last],
@@ -60,8 +47,9 @@ static void do_row(const pass *work, char *to, const char *from, int64_t count) 
         for (int64_t i = 0; i < count; i++) do_run(work, to + i * stride, from + i * step, size);
     else if (work->fill)
         work->movers->runs(to, stride, (const char *)work->fill->pattern, 0, count, size);
-    else if (work->streams && stride == size && ndi_is_word(size) && count * size >= STREAMED_RUN)
-        gather_row(work, to, from, step, count);
+    else if (work->streams && stride == size && ndi_is_word(size) && count * size >= STREAMED_RUN &&
+             (uintptr_t)to % (uintptr_t)size == 0)
+        work->movers->stream_words(to, from, step, count, size);
     else
         work->movers->runs(to, stride, from, step, count, size);
 }

@@ -153,6 +153,32 @@ static void stream_pattern(char *lines, const char *pattern, int64_t count) {
     for (int64_t i = 0; i < count; i++) stream_line(lines + i * NDI_LINE, line);
 }
 
+INLINE void stream_fixed(char *to, const char *from, int64_t step, int64_t count, int64_t size) {
+    const int64_t each = NDI_LINE / size;
+    int64_t i = (int64_t)(-(uintptr_t)to % NDI_LINE) / size;
+    runs(to, size, from, step, i, size);
+    for (; i + each <= count; i += each) {
+        _Alignas(NDI_LINE) char line[NDI_LINE];
+#pragma GCC unroll 1
+        for (int64_t k = 0; k < each; k++)
+            memcpy(line + k * size, from + (i + k) * step, (size_t)size);
+        stream_line(to + i * size, line);
+    }
+    if (i < count) runs(to + i * size, size, from + i * step, step, count - i, size);
+}
+
+/* Only these steps become shuffles. With others, streaming gains nothing. */
+static void stream_words(char *to, const char *from, int64_t step, int64_t count, int64_t size) {
+#define CASE(n)                                                                                    \
+    if (size == (n) && step == -(n))                                                               \
+        stream_fixed(to, from, -(n), count, n);                                                    \
+    else if (size == (n) && step == 2L * (n))                                                      \
+        stream_fixed(to, from, 2L * (n), count, n);                                                \
+    else
+    CASE(1) CASE(2) CASE(4) CASE(8) runs(to, size, from, step, count, size);
+#undef CASE
+}
+
 /* ---- Groups, such as the channels of pixels. The compiler turns these loops into shuffles. */
 
 INLINE void regroup_fixed(char *restrict to, const char *restrict from, int64_t pitch,
@@ -250,4 +276,5 @@ static void transpose(const ndi_tile *t) {
 
 #define NAMED(width) ndi_movers_##width
 #define TABLE(width) NAMED(width)
-const ndi_movers TABLE(VECTOR) = {runs, transpose, regroup, stream, stream_pattern, fence};
+const ndi_movers TABLE(VECTOR) = {runs,           transpose,    regroup, stream,
+                                  stream_pattern, stream_words, fence};

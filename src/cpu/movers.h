@@ -36,6 +36,9 @@ typedef struct ndi_movers {
      * another thread may read them. */
     void (*stream)(char *to, const char *from, int64_t bytes);
     void (*stream_pattern)(char *lines, const char *pattern, int64_t count);
+    /* The same for `runs` of words, to a packed and aligned row of at least a line. */
+    void (*stream_words)(char *to, const char *from, int64_t from_stride, int64_t count,
+                         int64_t size);
     void (*fence)(void);
 } ndi_movers;
 

@@ -45,8 +45,39 @@ static void check_moves(const nd_type *type, int64_t columns, bool evaluates) {
     check_same(from, nd_broadcast(three, from.extent));
     OK(nd_copy(from, nd_transpose(turned)));
     check_same(from, inner);
+    if (!evaluates) {
+        OK(nd_copy(inner, nd_flip(from, 1)));
+        check_same(inner, nd_flip(from, 1));
+    }
     check_same(nd_slice(whole, 1, 0, 2, columns + 1), nd_broadcast(zero, ND_EXTENT(rows, 2)));
     clean_up();
+}
+
+/* A part is drawn an element at a time, with no vectors. The blocks' numbers pass 2^32. */
+static void check_draws(const nd_draw *draw) {
+    const nd_array whole = field(nd_f32, ND_EXTENT(50, 101));
+    const nd_view wanted = nd_slice(whole, 1, 1, 100, 1), part = field(nd_f32, wanted.extent);
+    nd_rng rng = {random_bits(), (UINT64_C(4) << 32) - 2001}, twin = rng;
+    OK(draw->distribution == ND_UNIFORM ? nd_random_uniform(whole, &rng, draw->a, draw->b)
+                                        : nd_random_normal(whole, &rng, draw->a, draw->b));
+    OK(nd_random_part(part, &twin, draw, whole.extent, ND_INDEX(0, 1)));
+    check_same(part, wanted);
+}
+
+/* Whole numbers, whose sums are exact in any order. The scan takes several slabs. */
+static void check_sums(void) {
+    enum { ROWS = 700001, COLUMNS = 5, COUNT = ROWS * COLUMNS };
+    const nd_array from = field(nd_f32, ND_EXTENT(COUNT)), rows = field(nd_f32, ND_EXTENT(ROWS));
+    OK(nd_eval(from, "position[0] * position[0] % 101 % 7 - 3"));
+    const float *values = contents(from);
+    float *row_sums = keep_memory(sizeof(float) * ROWS), *sums = keep_memory(sizeof(float) * COUNT);
+    for (int i = 0; i < COUNT; i++)
+        row_sums[i / COLUMNS] += values[i], sums[i] = (i ? sums[i - 1] : 0) + values[i];
+    OK(nd_reduce(nd_view_as(rows, ND_EXTENT(ROWS, 1)), ND_SUM,
+                 nd_view_as(from, ND_EXTENT(ROWS, COLUMNS))));
+    HOLDS_BYTES(rows, row_sums, sizeof(float) * ROWS);
+    OK(nd_scan(from, ND_SUM, from, 0));
+    HOLDS_BYTES(from, sums, sizeof(float) * COUNT);
 }
 
 static void check_width(const char *bits) {
@@ -58,6 +89,9 @@ static void check_width(const char *bits) {
         check_moves(types[t], 1101, true);
         check_moves(types[t], 2 + t % 3, false);
     }
+    check_draws(&(nd_draw){ND_UNIFORM, .a = -0.1, .b = 0.7});
+    check_draws(&(nd_draw){ND_NORMAL, .a = 1, .b = 2});
+    check_sums();
 }
 
 Test(vectors, of_128_bits) { check_width("128"); }

@@ -103,6 +103,32 @@ Test(histogram, agrees_with_a_search_of_the_edges_in_every_type) {
     }
 }
 
+/* The CPU bins a batch roughly if none of it is near an edge, so each probe is among others that
+ * are far from any. */
+Test(histogram, a_lone_float_beside_an_edge_is_not_binned_roughly) {
+    enum { BINS = 97, AROUND = 24, BATCH = 128, COUNT = (BINS + 1) * 2 * AROUND * BATCH };
+    const double ranges[][2] = {{0, 1}, {-0.3, 0.7}, {9.7, 10.4}, {-1e20, -3e19}, {-1e-20, 3e-21}};
+    float *values = keep_memory(sizeof(float) * COUNT), edges[BINS + 1];
+    for (int r = 0; r < 5; r++) {
+        const double low = ranges[r][0], high = ranges[r][1], step = (high - low) / BINS;
+        int64_t wanted[BINS] = {0};
+        for (int k = 0; k <= BINS; k++) edges[k] = (float)(k < BINS ? low + k * step : high);
+        for (int i = 0; i < COUNT; i++) {
+            const int probe = i / BATCH, away = probe % (2 * AROUND) - AROUND;
+            const double distance = copysign(pow(1.6, abs(away)) - 1, away) * 0x1p-21 * step;
+            const float x = values[i] =
+                (float)(i % BATCH == probe % BATCH ? edges[probe / (2 * AROUND)] + distance
+                                                   : low + (i % 5 - 1.5) * step);
+            int k = 0;
+            while (k < BINS - 1 && x >= edges[k + 1]) k++;
+            wanted[k] += x >= edges[0] && x <= edges[BINS];
+        }
+        const nd_array counts = field(nd_i64, ND_EXTENT(BINS));
+        OK(nd_histogram(counts, array_of(nd_f32, ND_EXTENT(COUNT), values), low, high));
+        HOLDS_BYTES(counts, wanted, sizeof wanted);
+    }
+}
+
 Test(histogram, bins_that_are_finer_than_the_type_hold_the_right_values) {
     enum { BINS = 100000 };
     const nd_type *types[] = {nd_f32, nd_f64, nd_i64};

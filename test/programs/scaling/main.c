@@ -1,6 +1,7 @@
 /* How the cost of one object changes when there are ten times as many. `make bench-scaling` runs
  * it. */
 #include <malloc.h>
+#include <math.h>
 #include <ndcuda.h>
 #include <time.h>
 
@@ -64,6 +65,25 @@ static void count_in_bins(int count) {
     ND_CHECK(nd_free(counts));
 }
 
+/* Each point has about 30 neighbours. */
+static void visit_points(int count) {
+    static nd_kernel visit;
+    static bool has_kernel;
+    if (!has_kernel)
+        visit = nd_kernel_from_source("void k(nd::index<1> k, auto n, auto x, auto grid) {\n"
+                                      "    const auto i = grid.order(k[0]);\n"
+                                      "    for (auto each : grid.near(x(i))) n(i)++;\n}",
+                                      "k", NULL);
+    has_kernel = true;
+    const nd_array x = nd_vector_field(nd_f32, 3, ND_EXTENT(count)), n = nd_field(nd_i32, x.extent);
+    ND_CHECK(nd_random_uniform(x, &(nd_rng){0}, 0, cbrt(count / 7.0)));
+    const nd_point_grid grid = nd_point_grid_create(x, 1, NULL);
+    ND_CHECK(nd_for_each(visit, x.extent, n, x, grid));
+    ND_CHECK(nd_point_grid_free(grid));
+    ND_CHECK(nd_free(x));
+    ND_CHECK(nd_free(n));
+}
+
 static double seconds_each(void (*make)(int), int count) {
     double best = 1e9;
     for (int round = 0; round < ROUNDS; round++) {
@@ -98,4 +118,5 @@ int main(void) {
     report("structs", make_structs, 200000);
     report("steps", record_steps, 10000);
     report("bins", count_in_bins, 100000);
+    report("points", visit_points, 4000000);
 }
