@@ -147,6 +147,18 @@ static void stream(char *to, const char *from, int64_t bytes) {
     if (at < bytes) memcpy(to + at, from + at, (size_t)(bytes - at));
 }
 
+static void stream_fetching(char *to, const char *from, int64_t bytes, ndi_fetches *fetches) {
+    ndi_fetches own = *fetches;
+    int64_t at = ndi_min((int64_t)(-(uintptr_t)to % NDI_LINE), bytes);
+    if (at > 0) memcpy(to, from, (size_t)at);
+    for (; at + NDI_LINE <= bytes; at += NDI_LINE) {
+        ndi_fetch_next(&own);
+        stream_line(to + at, from + at);
+    }
+    if (at < bytes) memcpy(to + at, from + at, (size_t)(bytes - at));
+    *fetches = own;
+}
+
 static void stream_pattern(char *lines, const char *pattern, int64_t count) {
     char line[NDI_LINE];
     for (int at = 0; at < NDI_LINE; at += LANE) memcpy(line + at, pattern, LANE);
@@ -276,5 +288,5 @@ static void transpose(const ndi_tile *t) {
 
 #define NAMED(width) ndi_movers_##width
 #define TABLE(width) NAMED(width)
-const ndi_movers TABLE(VECTOR) = {runs,           transpose,    regroup, stream,
-                                  stream_pattern, stream_words, fence};
+const ndi_movers TABLE(VECTOR) = {runs,           transpose,    regroup,         stream,
+                                  stream_pattern, stream_words, stream_fetching, fence};

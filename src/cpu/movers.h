@@ -20,6 +20,21 @@ typedef struct ndi_tile {
 
 static inline bool ndi_is_word(int64_t size) { return size <= 8 && (size & (size - 1)) == 0; }
 
+/* Lines to ask for: those of `bytes` at each of `rows` offsets from `from`, of which `at` bytes of
+ * the first are done. */
+typedef struct ndi_fetches {
+    const char *from;
+    const int64_t *offsets;
+    int64_t rows, bytes, at;
+} ndi_fetches;
+
+static inline void ndi_fetch_next(ndi_fetches *f) {
+    if (f->rows == 0) return;
+    __builtin_prefetch(f->from + *f->offsets + f->at, 0, 2);
+    f->at += NDI_LINE;
+    if (f->at >= f->bytes) f->at = 0, f->offsets++, f->rows--;
+}
+
 typedef struct ndi_movers {
     /* Copies `count` runs of `size` bytes, stepping by the given strides. */
     void (*runs)(char *to, int64_t to_stride, const char *from, int64_t from_stride, int64_t count,
@@ -39,6 +54,8 @@ typedef struct ndi_movers {
     /* The same for `runs` of words, to a packed and aligned row of at least a line. */
     void (*stream_words)(char *to, const char *from, int64_t from_stride, int64_t count,
                          int64_t size);
+    /* `stream`, with fetches between its lines, so that memory has reads and writes at once. */
+    void (*stream_fetching)(char *to, const char *from, int64_t bytes, ndi_fetches *fetches);
     void (*fence)(void);
 } ndi_movers;
 

@@ -17,9 +17,15 @@ static void move_piece(const regrouping *job, char *to, const char *from, int64_
     _Alignas(NDI_LINE) char buffer[4 * PIECE_BYTES];
     const int64_t pitch = job->streams && !job->packs ? PIECE_BYTES : job->pitch;
     job->movers->regroup(job->streams ? buffer : to, from, pitch, count, job->n, size, job->packs);
-    if (job->streams && job->packs) job->movers->stream(to, buffer, count * size * job->n);
-    for (int k = 0; job->streams && !job->packs && k < job->n; k++)
-        job->movers->stream(to + k * job->pitch, buffer + k * pitch, count * size);
+    if (!job->streams) return;
+    int64_t ahead[4];
+    for (int k = 0; k < job->n; k++)
+        ahead[k] = job->packs ? k * job->pitch + 2L * PIECE_BYTES : (2L * job->n + k) * PIECE_BYTES;
+    ndi_fetches fetches = {from, ahead, job->n, PIECE_BYTES, 0};
+    if (job->packs) job->movers->stream_fetching(to, buffer, count * size * job->n, &fetches);
+    for (int k = 0; !job->packs && k < job->n; k++)
+        job->movers->stream_fetching(to + k * job->pitch, buffer + k * pitch, count * size,
+                                     &fetches);
 }
 
 static void move_pieces(const void *context, int64_t begin, int64_t end) {

@@ -66,7 +66,7 @@ static void plan_tiles(const ndi_copy_plan *plan, tiling *all) {
     const int64_t size = plan->to.size, runs = SMALL_TILE / size,
                   line = NDI_LINE / ndi_widest_word((uint64_t)size);
     cut(&all->x, ndi_max(TO_ROW / size, runs / all->y.count), line);
-    cut(&all->y, ndi_max(ndi_max(FROM_ROW / ndi_max(size, 2), 16), runs / all->x.piece), line);
+    cut(&all->y, ndi_max(ndi_max(FROM_ROW / size, 16), runs / all->x.piece), line);
 }
 
 static void list_offsets(const side *own, int64_t first, int64_t count, int64_t *offsets) {
@@ -111,24 +111,26 @@ static int64_t strip_at(const ndi_tile *t, int64_t x, int64_t strip) {
     return t->width - x < 2 * strip ? t->width - x : strip;
 }
 
-static void fetch_rows(const ndi_tile *t, int64_t first, int64_t strip) {
-    const int64_t end = first + strip_at(t, first, strip), bytes = t->height * t->size;
-    if (t->from_step != t->size) return;
-    for (int64_t x = first; x < end; x++)
-        for (int64_t at = 0; at < bytes + NDI_LINE - 1; at += NDI_LINE)
-            __builtin_prefetch(t->from + t->from_x[x] + at, 0, 2);
-    __asm__ volatile(""); /* GCC drops calls to a function that only prefetches. */
+static ndi_fetches rows_to_fetch(const ndi_tile *t, int64_t first, int64_t strip) {
+    if (t->width == 0 || t->from_step != t->size) return (ndi_fetches){0};
+    return (ndi_fetches){t->from, t->from_x + first, strip_at(t, first, strip),
+                         t->height * t->size + NDI_LINE - 1, 0};
 }
 
 /* Writes rows of a tile from the buffer that it was turned in. */
 static void write_rows(const tiling *all, const ndi_tile *t, const ndi_tile *turned, int64_t first,
-                       int64_t end) {
+                       int64_t end, ndi_fetches fetches) {
     const int64_t bytes = t->width * t->size;
     if (t->to_is_packed && first < end)
-        all->movers->stream(t->to + t->to_y[first], turned->to + turned->to_y[first],
-                            (end - first) * bytes);
+        all->movers->stream_fetching(t->to + t->to_y[first], turned->to + turned->to_y[first],
+                                     (end - first) * bytes, &fetches);
     for (int64_t y = first; y < end && !t->to_is_packed; y++)
-        all->movers->stream(t->to + t->to_y[y], turned->to + turned->to_y[y], bytes);
+        all->movers->stream_fetching(t->to + t->to_y[y], turned->to + turned->to_y[y], bytes,
+                                     &fetches);
+    while (fetches.rows > 0) {
+        ndi_fetch_next(&fetches);
+        __asm__ volatile(""); /* GCC drops a loop that only prefetches. */
+    }
 }
 
 /* The last tile is being written, this one turned, and the next fetched. */
@@ -171,16 +173,17 @@ static void stream_tiles(const tiling *all, int64_t begin, int64_t end, pipeline
                       strip = ndi_max(1, STRIP_BYTES / (line * t->height * t->size)) * line;
         for (int64_t x = 0, after = 0; x < t->width; x = after) {
             after = x + strip_at(t, x, strip);
-            after < t->width ? fetch_rows(t, after, strip) : fetch_rows(next, 0, strip);
             write_rows(all, last, last_turned, last->height * x / t->width,
-                       last->height * after / t->width);
+                       last->height * after / t->width,
+                       after < t->width ? rows_to_fetch(t, after, strip)
+                                        : rows_to_fetch(next, 0, strip));
             ndi_tile part = *turned;
             part.to += x * t->size, part.from_x += x, part.width = after - x;
             all->movers->transpose(&part);
         }
         last = t, last_turned = turned;
     }
-    write_rows(all, last, last_turned, 0, last->height);
+    write_rows(all, last, last_turned, 0, last->height, (ndi_fetches){0});
     all->movers->fence();
 }
 
