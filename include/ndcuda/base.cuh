@@ -53,7 +53,7 @@ template <class T, int D> struct point_grid;
 namespace detail {
 
 struct double_double;
-namespace grid {
+namespace hashing {
 template <class T, int D> struct word;
 }
 

@@ -34,7 +34,7 @@ template <class T, int D> struct neighbor {
     vec<T, D> offset;
 };
 
-namespace detail::grid {
+namespace detail::hashing {
 
 // What the host's view of a grid holds.
 template <class T, int D> struct alignas(16) word { unsigned char bytes[16]; };
@@ -309,18 +309,18 @@ template <class T, int D, class Own> struct calls {
     }
 };
 
-} // namespace detail::grid
+} // namespace detail::hashing
 
 /// An nd_point_grid of vec<T, D>, with `near`, `size` and `order`. It is cheap to copy.
-template <class T, int D> struct point_grid : detail::grid::calls<T, D, point_grid<T, D>> {
+template <class T, int D> struct point_grid : detail::hashing::calls<T, D, point_grid<T, D>> {
     const char *address;
 };
 
 /// @cond
 // A launch passes a grid as a view of its memory.
 template <class T, int D>
-struct view<const detail::grid::word<T, D>, 1>
-    : detail::layout<1>, detail::grid::calls<T, D, view<const detail::grid::word<T, D>, 1>> {
+struct view<const detail::hashing::word<T, D>, 1>
+    : detail::layout<1>, detail::hashing::calls<T, D, view<const detail::hashing::word<T, D>, 1>> {
     ND_FN explicit view(const detail::layout<1> &memory) : detail::layout<1>(memory) {}
     ND_FN operator point_grid<T, D>() const { return {{}, address}; }
 };

@@ -46,7 +46,7 @@ template <class T, int N, int Form> struct tried<passed_view<T, N>, Form> {
                         choose<Form == AS_VIEWS, exact, native<T> *>>;
 };
 template <class T, int D, int Form>
-struct tried<passed_view<const detail::grid::word<T, D>, 1>, Form> {
+struct tried<passed_view<const detail::hashing::word<T, D>, 1>, Form> {
     using exact = point_grid<T, D>;
     using type = exact;
 };

@@ -140,7 +140,7 @@ template <class Seen, class T, int N>
 inline constexpr int way<Seen *, passed_view<T, N>> =
     keeps_const<T, Seen> &&packs_as<plain<T>, item<Seen>>() ? NDK_AS_POINTER : NDK_MISMATCH;
 template <class T, int D>
-inline constexpr int way<point_grid<T, D>, passed_view<const detail::grid::word<T, D>, 1>> =
+inline constexpr int way<point_grid<T, D>, passed_view<const detail::hashing::word<T, D>, 1>> =
     NDK_AS_POINTER;
 template <class Seen, class T>
 inline constexpr int way<Seen *, passed_pointer<T>> = packs_as<T, item<Seen>>() ? NDK_AS_PASSED

@@ -16,7 +16,7 @@ NDK_JOB(ndk_settle_job, each, NDK_VALUE(nd_grid_head_, head), NDK_VIEW(memory), 
 namespace nd::ops {
 
 ND_FN void find_buckets(index<1> i, const auto &job) {
-    job.buckets[i] = grid::bucket_of(job.head, grid::wrapped(job.head, job.points[i]));
+    job.buckets[i] = hashing::bucket_of(job.head, hashing::wrapped(job.head, job.points[i]));
     job.order[i] = uint32_t(i[0]);
 }
 
@@ -32,10 +32,10 @@ ND_FN void settle_points(index<1> i, const auto &job) {
     if (k >= head.count) return;
 
     const uint32_t number = job.order(k);
-    const Point place = grid::wrapped(head, job.points(number));
+    const Point place = hashing::wrapped(head, job.points(number));
     const T last = bits_as<T>(unsigned_of<sizeof(T)>(number));
     T *words = reinterpret_cast<T *>(memory + ND_GRID_HEAD_BYTES_);
-    const uint32_t bucket = grid::bucket_of(head, place);
+    const uint32_t bucket = hashing::bucket_of(head, place);
     auto *starts = reinterpret_cast<uint32_t *>(memory + head.starts);
 #ifdef __CUDA_ARCH__
     struct alignas(16) point {
@@ -52,7 +52,7 @@ ND_FN void settle_points(index<1> i, const auto &job) {
     for (int axis = 0; axis < Point::length; axis++) words[axis * head.plane + k] = place[axis];
     words[3 * head.plane + k] = last;
     if (k + 1 == head.count ||
-        grid::bucket_of(head, grid::wrapped(head, job.points(job.order(k + 1)))) != bucket)
+        hashing::bucket_of(head, hashing::wrapped(head, job.points(job.order(k + 1)))) != bucket)
         starts[bucket + 1] = uint32_t(k + 1);
 #endif
 }
