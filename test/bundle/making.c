@@ -15,14 +15,14 @@ Test(making, lists_kernels_targets_and_sizes_and_shows_progress) {
     write_temporary("h.h", "");
     TELLS(
         BUNDLE_RUN(PLAINEST_CPU, write_temporary("k.cu", "#include \"h.h\"\n" SETS("k", "1")), "k"),
-        "built 2 of 2");
+        "built 3 of 3"); /* A header might call `at`, so large domains have a variant. */
     const ending listed = TOOL("bundle", "app.ndb");
     size_t size = 0;
     read_whole(temporary("app.ndb"), &size);
     char head[64];
     snprintf(head, sizeof head, "app.ndb: %zu kB for " PLAINEST_CPU ",", (size + 999) / 1000);
     ENDS(listed, 0, head);
-    ENDS(listed, 0, "tuned general  " PLAINEST_CPU "\n    1       1 ");
+    ENDS(listed, 0, "tuned general  " PLAINEST_CPU "\n    2       1 ");
     ENDS(listed, 0, "  k(index<1>, view<i32, 1>)\n");
     ENDS(listed, 0, "k.cu, with h.h\n");
 }

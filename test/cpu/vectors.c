@@ -55,8 +55,9 @@ static void check_moves(const nd_type *type, int64_t columns, bool evaluates) {
 
 /* A part is drawn an element at a time, with no vectors. The blocks' numbers pass 2^32. */
 static void check_draws(const nd_draw *draw) {
-    const nd_array whole = field(nd_f32, ND_EXTENT(50, 101));
-    const nd_view wanted = nd_slice(whole, 1, 1, 100, 1), part = field(nd_f32, wanted.extent);
+    const nd_array whole = field_in(ND_HOST, nd_f32, ND_EXTENT(50, 101));
+    const nd_view wanted = nd_slice(whole, 1, 1, 100, 1),
+                  part = field_in(ND_HOST, nd_f32, wanted.extent);
     nd_rng rng = {random_bits(), (UINT64_C(4) << 32) - 2001}, twin = rng;
     OK(draw->distribution == ND_UNIFORM ? nd_random_uniform(whole, &rng, draw->a, draw->b)
                                         : nd_random_normal(whole, &rng, draw->a, draw->b));

@@ -40,6 +40,9 @@ Test(names, every_call_fails_in_its_own) {
     const nd_queue queue = nd_queue_create(NULL);
     const nd_array array = nd_field(nd_f32, ND_EXTENT(4));
     const nd_kernel kernel = nd_kernel_from_source("void k(auto) {}", "k", NULL);
+    const nd_array points = nd_vector_field(nd_f32, 2, ND_EXTENT(1));
+    const nd_point_grid grid = nd_point_grid_create(points, 1, NULL);
+    cr_assert(!grid.status && !nd_point_grid_free(grid) && !nd_free(points));
     const nd_event event = nd_event_record(queue);
     OK(nd_record_begin(queue));
     const nd_recording recording = nd_record_end(queue);
@@ -50,6 +53,7 @@ Test(names, every_call_fails_in_its_own) {
                             {"nd_array", &array},
                             {"nd_ragged", &(nd_ragged){.values = array, .offsets = array}},
                             {"nd_kernel", &kernel},
+                            {"nd_point_grid", &grid},
                             {"nd_event", &event},
                             {"nd_recording", &recording},
                             /* As zeroes these would be valid, or keep the earlier message. */
