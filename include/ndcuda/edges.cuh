@@ -58,7 +58,7 @@ template <int N> struct vicinity {
         const bool is_int = (at >= INT32_MIN) & (at <= INT32_MAX);
         const int64_t distance = (is_int ? at : 0) - here[axis];
         const bool exact = (distance >= -reach) & (distance <= reach),
-                   wide = uint64_t(at) - uint64_t(here[axis]) + reach <= 2 * reach,
+                   wide = uint64_t(at) - uint64_t(here[axis]) + reach <= 2UL * reach,
                    narrow = uint32_t(at) - uint32_t(here[axis]) + reach <= 2 * reach;
         return (axis < axes) & (wide | (is_int & (exact | narrow)));
     }

@@ -36,7 +36,7 @@ static definition take_definition(ndi_token first) {
     int depth = 0, angles = 0;
     for (ndi_token at = first; at.kind; at = ndi_next_token(at)) {
         own.end = at.text + at.length;
-        const char symbol = at.kind == NDI_SYMBOL ? *at.text : '\0';
+        const int symbol = at.kind == NDI_SYMBOL ? *at.text : '\0';
         if (!is_named) angles += (symbol == '<') - (symbol == '>');
         is_named |= angles <= 0 && symbol && strchr("({[=", symbol);
         if (!is_named && angles <= 0 && at.kind == NDI_NAME) own.name = at;

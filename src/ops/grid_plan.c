@@ -51,8 +51,7 @@ static bool can_share(const nd_grid_head_ *head, int axis, uint32_t total, bool 
 /* The multiples of the golden ratio stay far from whole numbers, and so do the sums of multiples of
  * the plastic ratio and its square. So the rows of a box of cells seldom fall on one another. */
 static void choose_weights(nd_grid_head_ *head, int axes) {
-    static const double shares[2][2] = {{0.6180339887498949},
-                                        {0.7548776662466927, 0.5698402909980532}};
+    const double first = axes == 2 ? 0.6180339887498949 : 0.7548776662466927;
     uint32_t *last = &head->cells[axes - 1];
     while (*last > head->mask && (*last & head->mask) <= 4) --*last;
     head->weight[axes - 1] = 1;
@@ -61,7 +60,7 @@ static void choose_weights(nd_grid_head_ *head, int axes) {
             /* A period that is a multiple of the buckets would defeat any weights. */
             uint32_t *cells = &head->cells[axis];
             if (tries % 8 == 7 && *cells > FEWEST_BUCKETS / 4) --*cells;
-            head->weight[axis] = ((uint32_t)(shares[axes - 2][axis] * head->mask) | 1) +
+            head->weight[axis] = ((uint32_t)((axis ? first * first : first) * head->mask) | 1) +
                                  2 * (axis ? tries * tries % 509 : tries);
         }
 }

@@ -37,7 +37,8 @@ struct philox_vectors {
     ND_FN void draw(uint32_t *words, uint64_t first) const {
         Lanes x[chains], y[chains], z[chains] = {}, w[chains] = {};
         ND_UNROLL
-        for (int k = 0; k < chains; k++) x[k] = ramp + first + k * lanes, y[k] = x[k] >> 32;
+        for (int k = 0; k < chains; k++)
+            x[k] = ramp + first + uint64_t(k) * lanes, y[k] = x[k] >> 32;
         ND_UNROLL
         for (const auto &key : keys) {
             ND_UNROLL
@@ -54,8 +55,8 @@ struct philox_vectors {
             const Lanes both[] = {
                 shuffle(front, back, [](int l) { return l % 2 * lanes + l / 2; }),
                 shuffle(front, back, [](int l) { return l % 2 * lanes + (lanes + l) / 2; })};
-            memcpy(words + 4 * lanes * k, &both[0], sizeof(Lanes));
-            memcpy(words + 4 * lanes * k + 2 * lanes, &both[1], sizeof(Lanes));
+            memcpy(words + 4L * lanes * k, &both[0], sizeof(Lanes));
+            memcpy(words + 4L * lanes * k + 2L * lanes, &both[1], sizeof(Lanes));
         }
     }
 

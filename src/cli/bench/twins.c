@@ -148,7 +148,7 @@ TUNED static void visit_cells(float *out, const float *points, const listed *sor
 bool bench_cell_list(float *out, const float *points, int64_t count, double side, bool in_order) {
     const int64_t n = (int64_t)side + 3;
     uint32_t *starts = calloc((size_t)(n * n * n + 2), sizeof *starts);
-    listed *sorted = malloc((size_t)count * sizeof *sorted);
+    listed *sorted = calloc((size_t)count, sizeof *sorted);
     const bool has_room = starts && sorted;
     if (has_room) {
         for (int64_t i = 0; i < count; i++) starts[cell_at(points + 3 * i, n) + 2]++;

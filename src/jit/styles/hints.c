@@ -26,7 +26,7 @@ static bool covers(const ndi_layout *layout, int rank, const int64_t *dim) {
 
 void ndi_add_hints(const ndi_program *program, ndi_call *call, const int64_t *dim) {
     ndi_signature *signature = &call->signature;
-    const int rank = signature->rank;
+    const int rank = (uint8_t)signature->rank;
     bool is_small = true;
     for (int axis = 0; axis < rank; axis++) is_small &= dim[axis] < NDI_SMALL_INDEX;
     signature->has_int_index = is_small && !signature->device->backend->traits.takes_grids;

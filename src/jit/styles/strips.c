@@ -34,7 +34,7 @@ static bool suits_strips(const ndi_variant *variant, const ndk_domain *domain, i
 }
 
 int64_t ndi_shape_strips(const ndi_variant *variant, ndk_domain *domain, int *entry) {
-    const int rank = variant->signature.rank;
+    const int rank = (uint8_t)variant->signature.rank;
     if (suits_strips(variant, domain, rank)) {
         *entry = NDI_STRIPS_ENTRY;
         uint64_t *rows = &domain->axis[rank > 1 ? rank - 2 : 0].value;

@@ -16,7 +16,7 @@ inline constexpr bool has_small_states = takes_batches<R> ||
                                          sizeof(typename R::state) <= NDK_STATE_BYTES;
 
 // A core reads memory faster in several places at once.
-inline constexpr int places = 4;
+inline constexpr int64_t places = 4;
 
 // Combines load(0) to load(length - 1) in independent chains, which the compiler makes vectors.
 template <class R, class F> ND_FN auto combine_run(int64_t length, F load) {
