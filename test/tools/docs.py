@@ -75,7 +75,8 @@ def check(page, folder):
             fragments += text
     if fragments:
         run_program(folder, f"#include <ndcuda.h>\nint main(void) {{\n{fragments}}}\n")
-    for link in re.findall(r"\]\(([^)#:]+)[)#]", markdown):
+    prose = re.sub(r"```.*?```", "", markdown, flags=re.S)
+    for link in re.findall(r"\]\(([^)#:]+)[)#]", prose):
         assert (page.parent / link).exists(), f"{page.name} links to {link}, which is missing"
     return len(blocks)
 
