@@ -27,7 +27,7 @@ Test(bundle_format, cut_damaged_and_later_files_are_refused_whole) {
     }
     check_refusal("\x7f"
                   "ELF and so on, for more than a head",
-                  40 - 2, ND_ERR_IO, "it is not a bundle");
+                  36, ND_ERR_IO, "it is not a bundle");
     bytes[8] = 2;
     check_refusal(bytes, size, ND_ERR_UNSUPPORTED, "it has format 2, and ndcuda");
     FAILS(nd_kernel_from_file("wave.cu", "wave", NULL).status, ND_ERR_IO,
