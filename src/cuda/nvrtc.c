@@ -133,12 +133,14 @@ static nvrtcResult build(nvrtcProgram program, const ndi_gpu_build *job, const n
 static nd_status run_nvrtc(const ndi_gpu_build *job, const char *mirror,
                            const ndi_strings *directories, ndi_compiled *result) {
     const ndi_source *source = job->source;
-    enum { MAX_HEADERS = 128 };
-    const char *names[MAX_HEADERS], *texts[MAX_HEADERS];
     int count = 0;
-    for (; count < MAX_HEADERS && source->headers[count].name; count++) {
-        names[count] = source->headers[count].name;
-        texts[count] = source->headers[count].text;
+    while (source->headers[count].name) count++;
+    const char **names = calloc(2 * (size_t)count + 1, sizeof *names);
+    if (!names) return ndi_out_of_memory();
+    const char **texts = names + count;
+    for (int k = 0; k < count; k++) {
+        names[k] = source->headers[k].name;
+        texts[k] = source->headers[k].text;
     }
     char name[PATH_MAX]; /* In the empty directory, so that nothing is found beside it. */
     snprintf(name, sizeof name, "%s" NDI_NEST "/kernel.cu", job->scratch);
@@ -154,6 +156,7 @@ static nd_status run_nvrtc(const ndi_gpu_build *job, const char *mirror,
         nvrtc.DestroyProgram(&program);
     }
     ndi_strings_free(&options);
+    free(names);
     if (error == NVRTC_ERROR_OUT_OF_MEMORY || result->log.failed || result->image.failed)
         return ndi_out_of_memory();
     if (error && result->log.size > 1) return ND_ERR_COMPILE;
