@@ -148,7 +148,7 @@ test-cudasim:
 
 test-simulator: $(SUITE) $(TOOL) $(SAMPLES)
 	CUDASIM_LEAKS=1 CUDASIM_RACES=1 $(SIMULATE) $(MAKE) test test-samples
-	CUDASIM_LEAKS=1 CUDASIM_DEVICES=2 CUDASIM_SEED=1 $(LESSER_CARD) $(SIMULATE) $(MAKE) test TEST_FILTER='!(@(large|pieces|flat)/*|starvation/*host*)'
+	CUDASIM_LEAKS=1 CUDASIM_DEVICES=2 CUDASIM_SEED=1 $(LESSER_CARD) $(SIMULATE) $(MAKE) test TEST_FILTER='!(@(large|pieces|flat|making|serving)/*|starvation/*host*)'
 else
 test-simulator test-cudasim:
 	@echo "SKIPPED: $@ needs a CUDA 13 build, and the simulator at SIMULATOR=$(SIMULATOR)"
