@@ -140,14 +140,7 @@ INLINE void stream_line(char *to, const char *from) { memcpy(to, from, NDI_LINE)
 static void fence(void) {}
 #endif
 
-static void stream(char *to, const char *from, int64_t bytes) {
-    int64_t at = ndi_min((int64_t)(-(uintptr_t)to % NDI_LINE), bytes);
-    if (at > 0) memcpy(to, from, (size_t)at);
-    for (; at + NDI_LINE <= bytes; at += NDI_LINE) stream_line(to + at, from + at);
-    if (at < bytes) memcpy(to + at, from + at, (size_t)(bytes - at));
-}
-
-static void stream_fetching(char *to, const char *from, int64_t bytes, ndi_fetches *fetches) {
+INLINE void stream_fetching(char *to, const char *from, int64_t bytes, ndi_fetches *fetches) {
     ndi_fetches own = *fetches;
     int64_t at = ndi_min((int64_t)(-(uintptr_t)to % NDI_LINE), bytes);
     if (at > 0) memcpy(to, from, (size_t)at);
@@ -157,6 +150,10 @@ static void stream_fetching(char *to, const char *from, int64_t bytes, ndi_fetch
     }
     if (at < bytes) memcpy(to + at, from + at, (size_t)(bytes - at));
     *fetches = own;
+}
+
+static void stream(char *to, const char *from, int64_t bytes) {
+    stream_fetching(to, from, bytes, &(ndi_fetches){0});
 }
 
 static void stream_pattern(char *lines, const char *pattern, int64_t count) {
