@@ -114,7 +114,7 @@ GPU_OBJECTS := $(COMMON_BUILD)/obj/sm$(subst $() ,,$(ARCHS:%=_%))
 objects = $(patsubst %,$(GPU_OBJECTS)/%.o,$(filter %.cu,$(1))) $(patsubst %,$(BUILD)/obj/%.o,$(filter-out %.cu,$(1)))
 # What is linked into the library and the tool calls the forwarders of src/cuda/cudart.h.
 forwarding = $(patsubst %.cu.o,%.cu.renamed.o,$(1))
-LIBRARY_SOURCES := $(filter-out $(UNUSED_SOURCES),$(call sources_in,core runtime cpu jit ops io bundle)) $(CUDA_SOURCES)
+LIBRARY_SOURCES := $(filter-out $(UNUSED_SOURCES),$(call sources_in,core runtime cpu jit ops io grad bundle)) $(CUDA_SOURCES)
 WIDE_MOVERS := $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),$(call objects,src/cpu/movers-32 src/cpu/movers-64))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(WIDE_MOVERS)
 # The tool embeds kernels.cu and raw_kernels.cu as text.
@@ -159,7 +159,7 @@ $(BUILD)/headers.inc: FORCE
 	$(call update,$(foreach header,$(EMBEDDED),$(call embed,$(header))) "#define NDI_SUM_OF_HEADERS \"$$(cat $(EMBEDDED) | sha256sum)\"")
 
 $(BUILD)/sources.inc: FORCE
-	$(call update,"#define NDI_SUM_OF_SOURCES \"$$(cat $(sort $(shell find $(addprefix src/,core runtime cpu cuda jit ops) -name '[!.]*.[ch]')) | sha256sum)\"")
+	$(call update,"#define NDI_SUM_OF_SOURCES \"$$(cat $(sort $(shell find $(addprefix src/,core runtime cpu cuda jit ops grad) -name '[!.]*.[ch]')) | sha256sum)\"")
 
 $(call objects,src/jit/bundles/format.c): $(BUILD)/sources.inc
 $(call objects,src/cli/bench/kernels.c): src/cli/bench/kernels.cu
@@ -234,7 +234,7 @@ fill_in = sed 's|@VERSION@|$(VERSION)|; s|@MPI@|$(MPI_PACKAGE)|; s|@LIBS@|$(stri
 install: $(SHARED) $(STATIC) $(TOOL)
 	install -d "$(TO)/bin" "$(TO)/include/ndcuda" "$(TO)/lib/pkgconfig" "$(TO)/lib/cmake/ndcuda" "$(TO)/share/man/man1"
 	install -m 644 docs/ndcuda.1 "$(TO)/share/man/man1"
-	install -m 644 include/ndcuda.h include/ndcuda.cuh "$(TO)/include"
+	install -m 644 include/ndcuda.h include/ndcuda_grad.h include/ndcuda.cuh "$(TO)/include"
 	install -m 644 include/ndcuda/* "$(TO)/include/ndcuda"
 	install -m 644 $(STATIC) $(SHARED).$(VERSION) "$(TO)/lib"
 	cp -Pf $(SHARED) $(SHARED).$(MAJOR) "$(TO)/lib"

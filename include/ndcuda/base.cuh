@@ -14,6 +14,8 @@
 #define ND_FN __device__ __forceinline__
 #elif defined(__CUDACC__)
 #define ND_FN __host__ __device__ __forceinline__
+#elif defined(ND_DUALS) // GCC then takes structs apart once for each level of calls.
+#define ND_FN inline __attribute__((always_inline, flatten))
 #else
 #define ND_FN inline
 #endif
@@ -56,6 +58,9 @@ struct double_double;
 namespace hashing {
 template <class T, int D> struct word;
 }
+namespace grad { // What a float is in a backward kernel, where ND_GRADIENT is defined.
+template <class T> struct active;
+}
 
 template <class A, class B> inline constexpr bool same = false;
 template <class A> inline constexpr bool same<A, A> = true;
@@ -70,6 +75,9 @@ template <class T> struct unqualified { using type = T; };
 template <class T> struct unqualified<const T> : unqualified<T> {};
 template <class T> struct unqualified<T &> : unqualified<T> {};
 template <class T> using plain = typename unqualified<T>::type;
+
+template <class T> inline constexpr bool is_active = false;
+template <class T> inline constexpr bool is_active<grad::active<T>> = true;
 
 template <class T> ND_FN T &&some(); // For decltype only.
 
@@ -99,13 +107,13 @@ bool, char, signed char, unsigned char, short, unsigned short, int, unsigned, lo
 /// float, double, nd::f16 and nd::bf16.
 template <class T>
 concept floating = detail::one_of < detail::plain<T>,
-float, double, half_float<10>, half_float<7>, detail::double_double > ;
+float, double, half_float<10>, half_float<7>, detail::double_double, detail::grad::active<float>, detail::grad::active<double> > ;
 
 template <class T>
 concept real_number = integer<T> || floating<T>;
 
 template <class T>
-concept complex_number = detail::one_of<detail::plain<T>, complex<float>, complex<double>>;
+concept complex_number = detail::one_of<detail::plain<T>, complex<float>, complex<double>, complex<detail::grad::active<float>>, complex<detail::grad::active<double>>>;
 
 template <class T>
 concept scalar = real_number<T> || complex_number<T>;

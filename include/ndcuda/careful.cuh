@@ -23,6 +23,7 @@
 namespace nd::detail::careful {
 
 template <class T> struct limits {
+    static_assert(!is_active<T>, "this function has no derivative");
     static constexpr T epsilon = sizeof(T) == 4 ? 0x1p-23 : 0x1p-52,
                        least_normal = sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022,
                        greatest = sizeof(T) == 4 ? 0x1.fffffep127 : 0x1.fffffffffffffp1023;

@@ -131,6 +131,8 @@ struct rng {
     template <class T = float> ND_FN T uniform() {
         if constexpr (detail::has_parts<T>)
             return detail::draw_parts<T>([&](auto part) { return uniform<decltype(part)>(); });
+        else if constexpr (detail::is_active<T>)
+            return uniform<decltype(T().held.value)>();
         else if constexpr (floating<T> && sizeof(T) == 2)
             return T(nd::min(uniform(), detail::same<T, f16> ? 1 - 0x1p-11f : 1 - 0x1p-8f));
         else
@@ -141,6 +143,8 @@ struct rng {
     template <class T = float> ND_FN T normal() {
         if constexpr (detail::has_parts<T>) {
             return detail::draw_parts<T>([&](auto part) { return normal<decltype(part)>(); });
+        } else if constexpr (detail::is_active<T>) {
+            return normal<decltype(T().held.value)>();
         } else {
             using Real = detail::choose<floating<T> && sizeof(T) == 2, float, T>;
             auto first = bits<detail::unsigned_of<sizeof(Real)>>();

@@ -36,11 +36,21 @@ concept makes = requires(const From &from) {
 // Conversions that drop a fraction must be asked for.
 template <class From, class To> inline constexpr bool truncates = integer<To> && !integer<From>;
 
+// Calls f(0), f(1) and so on. Duals need that done with no loop: see ndk/grad/duals.cuh.
+template <int N, int First = 0, class F> ND_FN void repeat(F f) {
+    if constexpr (N == 1) f(First);
+    if constexpr (N > 1) repeat<N / 2, First>(f), repeat<N - N / 2, First + N / 2>(f);
+}
+
 // The vector of f(0), f(1) and so on.
 template <int N, class F> ND_FN auto generate(F f) {
     vec<plain<decltype(f(0))>, N> result;
+#ifdef ND_DUALS
+    repeat<N>([&](int k) { result[k] = f(k); });
+#else
     ND_UNROLL_FEW_(N)
     for (int k = 0; k < N; k++) result[k] = f(k);
+#endif
     return result;
 }
 

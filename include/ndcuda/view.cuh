@@ -41,6 +41,35 @@ template <int N> struct layout {
         return address + int64_t(wide) + small;
     }
 
+    // Where `at` finds its value, if that `exists`. If not, it may be a place that it `can_read`.
+    ND_FN index<N> find(const index<N> &i, const vec<int, N> &rules, bool &exists,
+                     [[maybe_unused]] bool &can_read) const {
+        index<N> inside{};
+        ND_UNROLL
+        for (int axis = 0; axis < N; axis++) {
+#ifdef ND_VICINITY
+            can_read = around.axes > 0;
+            if (around.is_near(axis, i[axis])) {
+                inside[axis] = fold_near(axis, i[axis], rules[axis], exists);
+                continue;
+            }
+#endif
+            inside[axis] = within(i[axis], dim[axis], rules[axis]);
+            if (inside[axis] < 0) exists = false, inside[axis] = 0;
+        }
+        return inside;
+    }
+
+#ifdef ND_VICINITY
+    ND_FN int64_t fold_near(int axis, int64_t at, int edge, bool &exists) const {
+        if (axis == around.clear_axis || around.is_here(axis, at)) return at;
+        const int64_t size = dim[axis];
+        exists &= repeats(edge) | (uint64_t(at) < uint64_t(size));
+        return mode.narrow ? fold_once(int(at), int(size), edge)
+                                 : fold_once(at, size, edge);
+    }
+#endif
+
     // Checked mode reports a box that leaves the view. Otherwise this costs nothing.
     ND_FN bool allows([[maybe_unused]] const sited_index<N> &origin,
                       [[maybe_unused]] const index<N> &sizes,
@@ -59,6 +88,14 @@ template <int N> struct layout {
         return inside;
     }
 };
+
+#ifdef ND_GRADIENT
+namespace grad {
+template <class View, class P, int N, class... Edges>
+ND_FN auto sample(const View &from, const vec<P, N> &place, Edges... edges);
+template <class T, class U> constexpr bool is_seen_alike();
+} // namespace grad
+#endif
 
 // A writable view derives from the const one, so that templates deduce `view<const T, N>` from it.
 template <class T, int N> using view_base = choose<same<T, const T>, layout<N>, view<const T, N>>;
@@ -117,21 +154,8 @@ template <class T, int N> struct view : detail::view_base<T, N> {
 
     /// The value at any index, by one nd_edge or one for each axis. An empty view gives zero.
     template <class... Edges> ND_FN value_type at(const index<N> &i, Edges... edges) const {
-        const vec<int, N> rules = detail::rules_of<N>(edges...);
-        index<N> inside{};
         bool exists = true, can_read = false;
-        ND_UNROLL
-        for (int axis = 0; axis < N; axis++) {
-#ifdef ND_VICINITY
-            can_read = this->around.axes > 0;
-            if (this->around.is_near(axis, i[axis])) {
-                inside[axis] = fold_near(axis, i[axis], rules[axis], exists);
-                continue;
-            }
-#endif
-            inside[axis] = detail::within(i[axis], this->dim[axis], rules[axis]);
-            if (inside[axis] < 0) exists = false, inside[axis] = 0;
-        }
+        const index<N> inside = this->find(i, detail::rules_of<N>(edges...), exists, can_read);
         if (!exists && !can_read) return {};
         const value_type value = *reinterpret_cast<T *>(this->locate(inside));
         return exists ? value : value_type{};
@@ -169,6 +193,13 @@ template <class T, int N> struct view : detail::view_base<T, N> {
                                            : value_type{});
         });
     }
+
+#ifdef ND_GRADIENT
+    template <floating P, class... Edges>
+    ND_FN auto sample(const vec<P, N> &place, Edges... edges) const requires true {
+        return detail::grad::sample(*this, place, edges...);
+    }
+#endif
 
     template <floating P, class Edge> ND_FN auto sample(P place, Edge edge) const requires(N == 1) {
         return sample(vec<P, 1>(place), edge);
@@ -234,6 +265,9 @@ template <class T, int N> struct view : detail::view_base<T, N> {
     /// into such elements and are aligned for them, the result is empty, and checked mode reports
     /// that.
     template <class U> ND_FN auto reinterpret_as(ND_SITE_) const {
+#ifdef ND_GRADIENT
+        static_assert(detail::grad::is_seen_alike<T, U>(), "the bits of a float have no derivative");
+#endif
         constexpr int64_t each = sizeof(U);
         const int64_t bytes = size() * int64_t(sizeof(T));
         view<detail::choose<detail::same<T, const T>, const U, U>, 1> result(
@@ -245,16 +279,6 @@ template <class T, int N> struct view : detail::view_base<T, N> {
     }
 
   private:
-#ifdef ND_VICINITY
-    ND_FN int64_t fold_near(int axis, int64_t at, int edge, bool &exists) const {
-        if (axis == this->around.clear_axis || this->around.is_here(axis, at)) return at;
-        const int64_t size = this->dim[axis];
-        exists &= detail::repeats(edge) | (uint64_t(at) < uint64_t(size));
-        return this->mode.narrow ? detail::fold_once(int(at), int(size), edge)
-                                 : detail::fold_once(at, size, edge);
-    }
-#endif
-
     template <class Result, int M>
     ND_FN void refuse(Result &result, [[maybe_unused]] bool retypes,
                       [[maybe_unused]] const index<M> &wanted,

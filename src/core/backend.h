@@ -49,6 +49,7 @@ typedef struct ndi_source {
     const ndi_strings *include_dirs, *gpu_flags;
     bool fast_math, debug, checked, warns;
     bool is_raw;      /* It has nvcc's defaults, and `nd_raw_kernel` points to the user's kernel. */
+    bool is_backward; /* It works out derivatives. */
     bool for_reading; /* Make PTX or assembly, and not code to load. */
     bool disassembles; /* With that, list a GPU's machine code instead. */
     int capability;    /* If not 0, it is for such a GPU, which need not be present. */
@@ -106,6 +107,7 @@ typedef struct ndi_launch {
     const int *arg_bytes;
     int arg_count;
     int64_t items;
+    int weight; /* The work of an item, where launches of one function differ in that; or 0. */
     ndi_grid grid;
 } ndi_launch;
 

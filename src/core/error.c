@@ -5,44 +5,47 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-enum { MESSAGE_BYTES = 16384 }; /* Room for the start of a compiler's log. */
-
 static _Thread_local struct {
-    const char *call;
-    nd_status status;
-    char message[MESSAGE_BYTES];
-} latest;
+    ndi_entered call;
+    ndi_failure *aside, failure;
+} own;
 
-const char **ndi_enter(const char *name) {
-    if (latest.call) return NULL;
-    latest.call = name;
-    return &latest.call;
+static ndi_failure *latest(void) { return own.aside ? own.aside : &own.failure; }
+
+void ndi_set_failures_aside(ndi_failure *aside) { own.aside = aside; }
+
+ndi_entered *ndi_enter(const char *name) {
+    if (own.call.name) return NULL;
+    own.call.name = name;
+    return &own.call;
 }
 
-const char *ndi_pause(void) {
-    const char *name = latest.call;
-    latest.call = NULL;
-    return name;
+ndi_entered *ndi_outermost(void) { return &own.call; }
+
+ndi_entered ndi_pause(void) {
+    const ndi_entered call = own.call;
+    own.call = (ndi_entered){0};
+    return call;
 }
 
-void ndi_resume(const char *const *paused_name) { latest.call = *paused_name; }
+void ndi_resume(const ndi_entered *paused_call) { own.call = *paused_call; }
 
-const char *ndi_current_call(void) { return latest.call ? latest.call : "ndcuda"; }
+const char *ndi_current_call(void) { return own.call.name ? own.call.name : "ndcuda"; }
 
 void ndi_record_failure(nd_status status, const char *format, ...) {
-    char cause[MESSAGE_BYTES - 64];
+    char cause[NDI_MESSAGE_BYTES - 64];
     va_list values;
     va_start(values, format);
     const locale_t earlier = ndi_begin_point();
     vsnprintf(cause, sizeof cause, format, values);
     ndi_end_point(earlier);
     va_end(values);
-    snprintf(latest.message, sizeof latest.message, "%.60s: %s", ndi_current_call(), cause);
-    latest.status = status;
+    snprintf(latest()->message, NDI_MESSAGE_BYTES, "%.60s: %s", ndi_current_call(), cause);
+    latest()->status = status;
 }
 
 const char *ndi_last_cause(void) {
-    const char *cause = strstr(latest.message, ": ");
+    const char *cause = strstr(latest()->message, ": ");
     return cause ? cause + 2 : "";
 }
 
@@ -52,7 +55,7 @@ nd_status ndi_blame_file(const char *path, nd_status status) {
 }
 
 nd_status ndi_inherit_failure(nd_status status, const char *problem) {
-    return latest.status != ND_OK ? latest.status : ndi_fail(status, "%s", problem);
+    return latest()->status != ND_OK ? latest()->status : ndi_fail(status, "%s", problem);
 }
 
 ndi_tuple ndi_show(int rank, const int64_t *values) {
@@ -69,17 +72,17 @@ ndi_tuple ndi_show(int rank, const int64_t *values) {
     return tuple;
 }
 
-const char *nd_last_error(void) { return latest.message; }
+const char *nd_last_error(void) { return latest()->message; }
 
-nd_status nd_last_status(void) { return latest.status; }
+nd_status nd_last_status(void) { return latest()->status; }
 
 nd_status nd_report(nd_status status, const char *message) {
     if (!status) return ND_OK;
     if (!message) message = "";
-    size_t length = strnlen(message, MESSAGE_BYTES - 1);
-    memmove(latest.message, message, length);
-    latest.message[length] = '\0';
-    return latest.status = status;
+    size_t length = strnlen(message, NDI_MESSAGE_BYTES - 1);
+    memmove(latest()->message, message, length);
+    latest()->message[length] = '\0';
+    return latest()->status = status;
 }
 
 const char *nd_status_name(nd_status status) {

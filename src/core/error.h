@@ -9,21 +9,37 @@
 /* A public call starts with this. Until its block is left, this thread's messages and profile rows
  * have its `name`, unless it was made by another public call, whose name then stays. */
 #define NDI_ENTER(name)                                                                            \
-    const char **const ndi_owned_name __attribute__((cleanup(ndi_leave), unused)) = ndi_enter(name)
+    ndi_entered *const ndi_owned_call __attribute__((cleanup(ndi_leave), unused)) = ndi_enter(name)
+
+/* Something to do as the outermost call ends. */
+typedef struct ndi_ending {
+    void (*run)(struct ndi_ending *own);
+} ndi_ending;
+
+typedef struct ndi_entered {
+    const char *name;
+    ndi_ending *ending;
+} ndi_entered;
 
 /* NULL unless the call is the outermost. */
-const char **ndi_enter(const char *name);
+ndi_entered *ndi_enter(const char *name);
 
-static inline void ndi_leave(const char **const *owned_name) {
-    if (*owned_name) **owned_name = NULL;
+static inline void ndi_leave(ndi_entered *const *owned_call) {
+    ndi_entered *own = *owned_call;
+    if (!own) return;
+    if (own->ending) own->ending->run(own->ending);
+    *own = (ndi_entered){0};
 }
+
+/* This thread's outermost call. It has no name outside of one. */
+ndi_entered *ndi_outermost(void);
 
 /* Starts a block that runs the user's own code, whose calls are outermost again. */
 #define NDI_CALL_BACK()                                                                            \
-    const char *const ndi_paused_name __attribute__((cleanup(ndi_resume), unused)) = ndi_pause()
+    const ndi_entered ndi_paused_call __attribute__((cleanup(ndi_resume), unused)) = ndi_pause()
 
-const char *ndi_pause(void);
-void ndi_resume(const char *const *paused_name);
+ndi_entered ndi_pause(void);
+void ndi_resume(const ndi_entered *paused_call);
 
 /* The name of the outermost call. */
 const char *ndi_current_call(void);
@@ -42,6 +58,17 @@ void ndi_record_failure(nd_status status, const char *format, ...)
 
 /* The latest failure's message, without the name of its call. */
 const char *ndi_last_cause(void);
+
+enum { NDI_MESSAGE_BYTES = 16384 }; /* Room for the start of a compiler's log. */
+
+typedef struct ndi_failure {
+    nd_status status;
+    char message[NDI_MESSAGE_BYTES];
+} ndi_failure;
+
+/* For work whose failures are not the user's to see. Until this is called with NULL, the thread's
+ * latest failure is the one in `aside`. */
+void ndi_set_failures_aside(ndi_failure *aside);
 
 /* Unless `status` is ND_OK, puts a file's path in the latest failure. */
 nd_status ndi_blame_file(const char *path, nd_status status);

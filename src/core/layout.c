@@ -168,3 +168,12 @@ void ndi_sort_axes(int count, ndi_layout *layouts) {
             }
     }
 }
+
+void ndi_widen_extent(nd_extent *extent, int rank, const int64_t *dim) {
+    nd_extent both = {.rank = (int)ndi_max(extent->rank, rank)};
+    for (int back = 1; back <= both.rank; back++) {
+        const int64_t own = back <= extent->rank ? extent->dim[extent->rank - back] : 1;
+        both.dim[both.rank - back] = own == 1 && back <= rank ? dim[rank - back] : own;
+    }
+    *extent = both;
+}

@@ -66,6 +66,9 @@ static inline bool ndi_is_packed_in_words(const ndi_layout *layout) {
 /* Stretches a layout to the given sizes by NumPy's rule. False if they do not allow it. */
 bool ndi_stretch(ndi_layout *layout, int rank, const int64_t *dim);
 
+/* Grows an extent into the one that both it and these sizes broadcast to, if there is one. */
+void ndi_widen_extent(nd_extent *extent, int rank, const int64_t *dim);
+
 static inline void ndi_append_axis(ndi_layout *layout, int64_t size, int64_t stride) {
     layout->dim[layout->rank] = size;
     layout->stride[layout->rank++] = stride;

@@ -109,6 +109,7 @@ nd_view nd_reinterpret_as(nd_view view, const nd_type *type) {
         return refuse(ND_ERR_VIEW, INVALID "address %p lacks the %" PRId64 "-byte alignment of %s",
                       (void *)source.data, type->alignment, type->name);
     ndi_layout result = ndi_packed(source.data, type->size, 1, &count);
+    view.flags_ |= NDI_RETYPED;
     return retype(&view, type, &result);
 }
 

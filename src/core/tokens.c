@@ -72,3 +72,14 @@ ndi_token ndi_first_token(const char *text) {
     token.length = (size_t)(end - at);
     return token;
 }
+
+bool ndi_same_token(ndi_token a, ndi_token b) {
+    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+}
+
+const char *ndi_end_of_directive(ndi_token hash) {
+    const char *at = hash.text + strcspn(hash.text, "\n");
+    while (*at && (at[-1] == '\\' || (at[-1] == '\r' && at[-2] == '\\')))
+        at += 1 + strcspn(at + 1, "\n");
+    return at;
+}

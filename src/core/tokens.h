@@ -22,4 +22,9 @@ static inline ndi_token ndi_next_token(ndi_token token) {
 /* Whether it is one of `words`, which each have a space on both sides. */
 bool ndi_token_in(ndi_token token, const char *words);
 
+bool ndi_same_token(ndi_token a, ndi_token b);
+
+/* The end of the line that starts with the `#`, which goes on after a backslash. */
+const char *ndi_end_of_directive(ndi_token hash);
+
 #endif

@@ -206,7 +206,7 @@ nd_view nd_windows(nd_view view, nd_extent window) {
 nd_view nd_const(nd_view view) {
     NDI_ENTER(__func__);
     nd_status status = ndi_check_view(&view);
-    view.flags_ = NDI_CONST;
+    view.flags_ = NDI_CONST | (view.flags_ & NDI_RETYPED);
     return status ? ndi_failed_view(status) : view;
 }
 

@@ -5,7 +5,9 @@
 #include "core/layout.h"
 #include "core/type.h"
 
-enum { NDI_OWNER = 1, NDI_CONST = 2 }; /* Bits of flags_. */
+/* Bits of flags_. A view that is retyped comes from nd_reinterpret_as, so its numbers may not be
+ * those of another view of the same bytes. */
+enum { NDI_OWNER = 1, NDI_CONST = 2, NDI_RETYPED = 4 };
 
 static inline nd_view ndi_failed_view(nd_status status) {
     return (nd_view){.status = status, .extent.rank = -1};

@@ -28,6 +28,14 @@ static void add_tuning(ndi_strings *command) {
                         "--param=sra-max-scalarization-size-Ospeed=512");
 }
 
+/* Its lanes are loops within the user's, and all must be unrolled before any lane can be dropped. */
+static void add_backward_tuning(ndi_strings *command) {
+    if (!is_clang(command))
+        ndi_add_words(command, "--param=max-completely-peeled-insns=40000 "
+                               "--param=max-peel-branches=8000 "
+                               "--param=sccvn-max-alias-queries-per-access=100000");
+}
+
 static nd_status compile_as_it_is(const ndi_source *source, const char *scratch,
                                   ndi_compiled *result) {
     ndi_strings command = {0};
@@ -40,6 +48,7 @@ static nd_status compile_as_it_is(const ndi_source *source, const char *scratch,
     if (source->checked) /* ndk/entry/division.cuh has the handlers. */
         ndi_add_words(&command, "-fsanitize=integer-divide-by-zero,signed-integer-overflow");
     if (!status && source->warns && !source->checked && !source->debug) add_tuning(&command);
+    if (!status && source->is_backward) add_backward_tuning(&command);
     ndi_add_words(&command, "-MD");
     ndi_ask_for_includes(&command, scratch);
     if (!status)

@@ -17,7 +17,8 @@ ndi_source ndi_source_of(const ndi_program *program, const ndi_signature *signat
                         .gpu_flags = &program->gpu_flags,
                         .fast_math = program->fast_math,
                         .debug = program->debug,
-                        .warns = !program->built_in,
+                        .warns = !program->built_in || signature->style->print_source,
+                        .is_backward = signature->style->print_source,
                         .checked = program->checked,
                         .is_raw = signature->style->is_raw};
 }
@@ -94,7 +95,7 @@ nd_status ndi_compile_module(ndi_program *program, const ndi_signature *signatur
     const ndi_source source = ndi_source_of(&own, signature, text.data);
     if (!status) status = ndi_load_or_compile(signature->device, &source, module, &log);
     if (status == ND_ERR_COMPILE && log.size > 0) status = ndi_explain_log(&own, signature, &log);
-    if (!status) status = keep_warnings(program, &log);
+    if (!status && !signature->style->print_source) status = keep_warnings(program, &log);
     ndi_text_free(&text);
     ndi_text_free(&log);
     ndi_remove_headers(&tree);

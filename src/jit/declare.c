@@ -76,11 +76,11 @@ void ndi_spell(ndi_text *out, const ndi_structs *structs, const nd_type *type) {
     }
 }
 
-static void print_member_name(ndi_text *out, const nd_type *type, int i) {
-    if (ndi_is_identifier(type->members[i].name))
-        ndi_print(out, "%s", type->members[i].name);
+void ndi_print_member_name(ndi_text *out, const nd_type *type, int member) {
+    if (ndi_is_identifier(type->members[member].name))
+        ndi_print(out, "%s", type->members[member].name);
     else
-        ndi_print(out, "nd_member_%d", i);
+        ndi_print(out, "nd_member_%d", member);
 }
 
 /* Padding is spelled out only where C++ would not put it, so that braces can list the members. */
@@ -100,7 +100,7 @@ void ndi_define_structs(ndi_text *out, const ndi_structs *structs) {
             ndi_print(out, "    ");
             ndi_spell(out, structs, member->type);
             ndi_print(out, " ");
-            print_member_name(out, type, i);
+            ndi_print_member_name(out, type, i);
             ndi_print(out, ";\n");
             end = member->offset + member->size;
         }
@@ -124,7 +124,7 @@ void ndi_list_bools(ndi_text *out, const ndi_structs *structs) {
         for (int i = 0; i < type->member_count; i++) {
             if (!has_bools(type->members[i].type)) continue;
             ndi_print(out, "    nd_visit(nd_all.");
-            print_member_name(out, type, i);
+            ndi_print_member_name(out, type, i);
             ndi_print(out, ");\n");
         }
         ndi_print(out, "}\n");

@@ -18,6 +18,8 @@ void ndi_structs_free(ndi_structs *structs);
 /* Prints a type whose structs have been added. */
 void ndi_spell(ndi_text *out, const ndi_structs *structs, const nd_type *type);
 
+void ndi_print_member_name(ndi_text *out, const nd_type *type, int member);
+
 /* One of these comes before any spelling: the first defines the structs, and the second takes
  * definitions that the source has given. */
 void ndi_define_structs(ndi_text *out, const ndi_structs *structs);

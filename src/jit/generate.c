@@ -97,6 +97,34 @@ static void print_aliases(ndi_text *out, const ndi_program *program, const ndi_s
     }
 }
 
+void ndi_print_source(ndi_text *out, const ndi_program *program) {
+    print_defines(out, program);
+    ndi_print(out, "#line 1 ");
+    ndi_print_quoted(out, program->built_in ? "<ndcuda>" : program->path);
+    ndi_print(out, "\n%s\n\n#line 1 \"<ndcuda entry point>\"\n", program->source);
+}
+
+static void print_as_it_is(ndi_text *out, const ndi_program *program, const ndi_signature *signature, ndi_structs *structs) {
+    /* What comes before a source is out of reach of its macros. */
+    const bool is_early = signature->style->is_raw && !program->own_structs;
+    if (is_early) yield_names(program, structs);
+    if (!program->own_structs) {
+        ndi_define_structs(out, structs);
+        ndi_assert_layouts(out, structs);
+    }
+    if (is_early) {
+        ndi_describe_layouts(out, structs);
+        print_aliases(out, program, structs, signature);
+    }
+    if (program->built_in) ndi_list_bools(out, structs);
+    ndi_print_source(out, program);
+    if (program->own_structs) {
+        ndi_adopt_structs(out, structs);
+        ndi_assert_layouts(out, structs);
+    }
+    if (!is_early) print_aliases(out, program, structs, signature);
+}
+
 nd_status ndi_generate(const ndi_program *program, const ndi_signature *signature, ndi_text *out) {
     ndi_structs structs = {0};
     for (const nd_type **type = program->types; type && *type; type++)
@@ -111,27 +139,12 @@ nd_status ndi_generate(const ndi_program *program, const ndi_signature *signatur
     for (int i = 0; i < signature->count; i++)
         if (ndi_is_grid(signature->slots[i].type))
             ndi_print(out, "#include \"ndcuda/point_grid.cuh\"\n");
-    /* What comes before a source is out of reach of its macros. */
-    const bool is_early = signature->style->is_raw && !program->own_structs;
-    if (is_early) yield_names(program, &structs);
-    if (!program->own_structs) {
-        ndi_define_structs(out, &structs);
-        ndi_assert_layouts(out, &structs);
-    }
-    if (is_early) {
-        ndi_describe_layouts(out, &structs);
+    if (signature->style->print_source) {
+        signature->style->print_source(out, program, &structs);
         print_aliases(out, program, &structs, signature);
+    } else {
+        print_as_it_is(out, program, signature, &structs);
     }
-    if (program->built_in) ndi_list_bools(out, &structs);
-    print_defines(out, program);
-    ndi_print(out, "#line 1 ");
-    ndi_print_quoted(out, program->built_in ? "<ndcuda>" : program->path);
-    ndi_print(out, "\n%s\n\n#line 1 \"<ndcuda entry point>\"\n", program->source);
-    if (program->own_structs) {
-        ndi_adopt_structs(out, &structs);
-        ndi_assert_layouts(out, &structs);
-    }
-    if (!is_early) print_aliases(out, program, &structs, signature);
     signature->style->print_entry(out, program, signature);
     out->failed |= structs.names.failed;
     ndi_structs_free(&structs);

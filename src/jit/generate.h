@@ -6,6 +6,9 @@
 
 nd_status ndi_generate(const ndi_program *program, const ndi_signature *signature, ndi_text *out);
 
+/* The program's defines, and then its source. */
+void ndi_print_source(ndi_text *out, const ndi_program *program);
+
 /* Prints the call as a user would write its types: "step(index<2>, view<f32, 2>, f32)". */
 void ndi_describe_call(const ndi_program *program, const ndi_signature *signature, ndi_text *out);
 void ndi_describe_slot(const ndi_slot *slot, ndi_text *out);

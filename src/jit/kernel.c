@@ -25,6 +25,7 @@ typedef struct user_program {
 static void destroy_program(void *object) {
     user_program *owned = object;
     ndi_program *program = &owned->program;
+    if (program->rule) ndi_handle_release(((ndi_program *)program->rule)->handle);
     ndi_forget_variants(program);
     ndi_forget_globals(program);
     ndi_strings_free(&program->gpu_flags);

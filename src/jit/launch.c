@@ -47,9 +47,16 @@ static void release_job(void *copy) {
     free(copy);
 }
 
+static const ndi_command_kind kind = {.run = run, .copy = copy_job, .release = release_job};
+
+nd_status ndi_submit_aside(const ndi_program *program, const ndi_call *call, ndi_queue *queue,
+                           const ndi_launch *launch) {
+    return ndi_submit(queue, (ndi_command){&kind, &(job){*launch, program->handle, NULL}, program->name},
+                      call->operand_count, call->operands);
+}
+
 nd_status ndi_submit_launch(ndi_program *program, ndi_variant *variant, int entry,
                             const ndi_call *call, ndi_queue *queue, const ndi_launch *launch) {
-    static const ndi_command_kind kind = {.run = run, .copy = copy_job, .release = release_job};
     const unsigned *threads = launch->grid.threads;
     atomic_store_explicit(&program->entry, entry, memory_order_relaxed);
     atomic_store_explicit(&program->threads, (int)(threads[0] * threads[1] * threads[2]),

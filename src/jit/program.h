@@ -30,6 +30,8 @@ typedef struct ndi_variant {
     struct ndi_variant *runner; /* The variant whose code runs for this one, or NULL. */
     ndi_text loans;
 
+    char *refusal; /* Among a program's `refusals`: the cause, or NULL. */
+
     ndi_signature signature;
 } ndi_variant;
 
@@ -66,6 +68,11 @@ typedef struct ndi_program {
     const ndi_variant *_Atomic latest, *_Atomic unlaunched;
     ndi_variant *_Atomic refusals; /* These have only signatures. */
     _Atomic int entry, threads, dynamic_bytes;
+
+    /* These belong to src/grad/. The first is a kernel that this one holds, or NULL. */
+    struct ndi_program *_Atomic rule;
+    _Atomic int64_t longest_trail;
+    _Atomic int suits_duals; /* 1 or -1, or 0 until that is known. */
 } ndi_program;
 
 /* A program with no variants that borrows all of another's source and options. */

@@ -12,23 +12,12 @@ typedef struct definition {
     bool is_reached;
 } definition;
 
-static bool same_word(ndi_token a, ndi_token b) {
-    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
-}
-
-/* Of a directive, which goes on after a backslash. */
-static const char *end_of_line(const char *at) {
-    for (at += strcspn(at, "\n"); *at && (at[-1] == '\\' || ndi_starts(at - 2, "\\\r"));)
-        at += 1 + strcspn(at + 1, "\n");
-    return at;
-}
-
 /* Its name is the last word before a bracket or a value. A namespace's head stands alone. */
 static definition take_definition(ndi_token first) {
     definition own = {.first = first, .name = first};
     if (*first.text == '#') {
         own.name = ndi_next_token(ndi_next_token(first));
-        own.end = end_of_line(first.text + 1);
+        own.end = ndi_end_of_directive(first);
         return own;
     }
     const bool opens = ndi_token_in(first, " namespace ");
@@ -49,7 +38,7 @@ static definition take_definition(ndi_token first) {
 static bool follow(const ndi_text *all, ndi_token name) {
     bool calls = false;
     NDI_FOR_ALL(definition, each, *all) {
-        if (calls || each->is_reached || !same_word(each->name, name)) continue;
+        if (calls || each->is_reached || !ndi_same_token(each->name, name)) continue;
         each->is_reached = true;
         for (ndi_token at = each->first, last = at; at.kind && at.text < each->end && !calls;
              last = at, at = ndi_next_token(at))

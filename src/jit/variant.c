@@ -118,7 +118,25 @@ static ndi_variant *listed(ndi_variant *_Atomic *list, const ndi_signature *sign
 }
 
 static void forget_list(ndi_variant *_Atomic *list) {
-    for (ndi_variant *each; (each = *list); free(each)) *list = each->next;
+    for (ndi_variant *each; (each = *list); free(each)) {
+        *list = each->next;
+        free(each->refusal);
+    }
+}
+
+void ndi_keep_refusal(ndi_program *program, const ndi_signature *signature, const char *cause) {
+    ndi_mutex_lock(&program->compiling);
+    ndi_variant *own = listed(&program->refusals, signature);
+    if (own && !own->refusal) own->refusal = strdup(cause);
+    ndi_mutex_unlock(&program->compiling);
+}
+
+const char *ndi_refusal_of(ndi_program *program, const ndi_signature *signature) {
+    ndi_mutex_lock(&program->compiling);
+    const ndi_variant *own = look_up(program->refusals, signature);
+    const char *cause = own ? own->refusal : NULL;
+    ndi_mutex_unlock(&program->compiling);
+    return cause;
 }
 
 static nd_status add_variant(ndi_program *program, const ndi_signature *signature, int sources,

@@ -27,4 +27,9 @@ nd_status ndi_find_entry(const ndi_program *program, ndi_variant *variant, int e
                          const char *kind);
 nd_status ndi_read_parameters(ndi_variant *variant, const char *table, int count);
 
+/* These remember why a signature has no code, for a caller that goes on without it. The cause lives
+ * as long as the program, or is NULL. */
+void ndi_keep_refusal(ndi_program *program, const ndi_signature *signature, const char *cause);
+const char *ndi_refusal_of(ndi_program *program, const ndi_signature *signature);
+
 #endif

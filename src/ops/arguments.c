@@ -2,8 +2,6 @@
 
 #include "core/error.h"
 #include "core/grid_type.h"
-#include "core/handle.h"
-#include "jit/kernel.h"
 
 enum { MAX_VALUE_BYTES = 16384 }; /* Half of what a GPU kernel's parameters may hold. */
 
@@ -83,13 +81,12 @@ static nd_status open_all(ndi_arguments *opened, int count, ndi_use use, bool ta
     return status;
 }
 
-nd_status ndi_open_launch(nd_kernel kernel, const ndi_style *style, int count, const nd_arg *args,
-                          ndi_arguments *opened) {
+nd_status ndi_open_program(ndi_program *program, const ndi_style *style, int count,
+                           const nd_arg *args, ndi_arguments *opened) {
     start(opened, args);
-    nd_status status = ndi_acquire_kernel(kernel, &opened->program);
-    if (!status)
-        status = open_all(opened, count, style->writes_views ? NDI_WRITE_UNLESS_CONST : NDI_READ,
-                          style->takes_pointers);
+    opened->program = program;
+    const nd_status status = open_all(
+        opened, count, style->writes_views ? NDI_WRITE_UNLESS_CONST : NDI_READ, style->takes_pointers);
     return status || opened->queue ? status : ndi_acquire_queue(ND_DEFAULT_QUEUE, &opened->queue);
 }
 
@@ -115,7 +112,6 @@ nd_status ndi_open_operands(const nd_view *to, int count, const nd_arg *args,
 nd_status ndi_close_arguments(ndi_arguments *opened, nd_status status) {
     ndi_close_all(opened->count, opened->views);
     ndi_close(&opened->target);
-    if (opened->program && opened->program->handle) ndi_handle_release(opened->program->handle);
     return status;
 }
 

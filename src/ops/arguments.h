@@ -10,7 +10,7 @@ typedef struct ndi_arguments {
     ndi_operand views[ND_MAX_ARGS]; /* Open where `args` has a view. */
     ndi_queue *queue;               /* The first view's, or NULL. */
     ndi_operand target;             /* Open after ndi_open_operands. */
-    ndi_program *program;           /* Acquired by ndi_open_launch. */
+    ndi_program *program;           /* The caller holds it. */
 } ndi_arguments;
 
 /* The status of the first argument that is a failed value, or ND_OK. It sets no message. */
@@ -18,8 +18,8 @@ nd_status ndi_first_failure(int count, const nd_arg *args);
 
 /* Both fail unless all the views are on one device. Close the arguments either way. A launch with
  * no views gets the default queue. Operands are only read, and have a destination. */
-nd_status ndi_open_launch(nd_kernel kernel, const ndi_style *style, int count, const nd_arg *args,
-                          ndi_arguments *opened);
+nd_status ndi_open_program(ndi_program *program, const ndi_style *style, int count,
+                           const nd_arg *args, ndi_arguments *opened);
 nd_status ndi_open_operands(const nd_view *to, int count, const nd_arg *args,
                             ndi_arguments *opened);
 

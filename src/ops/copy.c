@@ -6,6 +6,7 @@
 #include "ops/transfer.h"
 #include "runtime/deferred.h"
 #include "runtime/fault.h"
+#include "runtime/observer.h"
 
 #include <inttypes.h>
 
@@ -54,12 +55,16 @@ nd_status ndi_write(const ndi_operand *to, const void *data) {
     return status ? status : ndi_copy(to, &host);
 }
 
-nd_status ndi_read(const ndi_operand *from, void *data) {
-    if (from->queue->device->rehearsal) return ND_OK;
+nd_status ndi_copy_to_host(const ndi_operand *from, void *data) {
     ndi_operand host;
     nd_status status = ndi_refuse_recording(from->queue, "a read");
     if (!status) status = host_operand(from, data, &host);
-    if (!status) status = ndi_copy(&host, from);
+    return status ? status : ndi_copy(&host, from);
+}
+
+nd_status ndi_read(const ndi_operand *from, void *data) {
+    if (from->queue->device->rehearsal) return ND_OK;
+    const nd_status status = ndi_copy_to_host(from, data);
     return status ? status : ndi_take_fault(from->queue);
 }
 
@@ -85,6 +90,7 @@ static nd_status open_pair(const nd_view *to, const nd_view *from, ndi_operand *
 
 nd_status nd_copy(nd_view to, nd_view from) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, from));
     ndi_operand pair[2];
     nd_status status = open_pair(&to, &from, pair);
     if (status) return status;
@@ -98,6 +104,7 @@ nd_status nd_copy(nd_view to, nd_view from) {
 
 nd_array nd_clone(nd_view source) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(source));
     ndi_operand from, to;
     nd_status status = ndi_open(&source, NDI_READ, &from);
     if (status) return ndi_failed_view(status);
@@ -126,8 +133,9 @@ static nd_status pick_element(ndi_layout *layout, const nd_index *at) {
 static nd_status exchange(const nd_view *view, const nd_index *at, ndi_use use, void *data,
                           size_t bytes) {
     ndi_operand operand;
-    nd_status status = ndi_open(view, use, &operand);
+    nd_status status = ndi_open_quietly(view, use, &operand);
     if (!status && at) status = pick_element(&operand.layout, at);
+    if (!status) ndi_notice_use(view, &operand);
     if (!status && bytes != (size_t)ndi_bytes(&operand.layout))
         status = ndi_fail(ND_ERR_EXTENT,
                           "the buffer has %zu bytes, but %" PRId64 " of %s take %" PRId64, bytes,

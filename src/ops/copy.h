@@ -15,4 +15,7 @@ nd_status ndi_copy(const ndi_operand *to, const ndi_operand *from);
 nd_status ndi_write(const ndi_operand *to, const void *data);
 nd_status ndi_read(const ndi_operand *from, void *data);
 
+/* ndi_read, without reporting a fault of the queue's. */
+nd_status ndi_copy_to_host(const ndi_operand *from, void *data);
+
 #endif

@@ -119,6 +119,7 @@ static nd_status check(const ndi_operand *to, const ndi_operand *from, const ndi
 
 nd_status nd_correlate(nd_view to, nd_view from, nd_view weights, nd_edge edge) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, from, weights, (int)edge));
     ndi_views opened;
     const ndi_operand *views = opened.at;
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, to, from, weights);

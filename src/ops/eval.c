@@ -140,6 +140,7 @@ nd_status ndi_convert(const ndi_operand *to, const ndi_operand *from) {
 
 nd_status nd_eval_args(nd_view to, const char *expression, int count, const nd_arg *args) {
     NDI_ENTER("nd_eval");
+    NDI_TELL(NDI_NOTED(to), .text = expression, .more_count = count, .more = args);
     ndi_arguments opened;
     ndi_formula formula;
     nd_status status = ndi_open_formula(&to, expression, count, args, &opened, &formula);

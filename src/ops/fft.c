@@ -130,11 +130,13 @@ static nd_status open_and_transform(nd_view to, nd_view from, nd_index axes, boo
 
 nd_status nd_fft(nd_view to, nd_view from, nd_index axes) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, from, axes));
     return NDI_NOTE(open_and_transform(to, from, axes, false), "fft", NDI_NOTED(to, from, axes));
 }
 
 nd_status nd_inverse_fft(nd_view to, nd_view from, nd_index axes) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, from, axes));
     return NDI_NOTE(open_and_transform(to, from, axes, true), "inverse_fft",
                     NDI_NOTED(to, from, axes));
 }

@@ -173,7 +173,7 @@ static nd_status create_program(const ndi_formula *formula, const char *header,
 }
 
 /* The programs of recent formulas. There is a bound, because a program may build its texts. */
-static nd_status acquire_program(const ndi_formula *formula, const char *header,
+nd_status ndi_acquire_formula(const ndi_formula *formula, const char *header,
                                  const char *function, uint64_t *handle, ndi_program **program) {
     enum { SETS = 127, WAYS = 8 };
     static struct entry {
@@ -212,7 +212,7 @@ nd_status ndi_run_formula(const ndi_formula *formula, const char *header, const 
                           formula->values[i].kind == ND_ARG_VIEW ? &formula->views[view++] : NULL);
     uint64_t handle = 0;
     ndi_program *program = NULL;
-    status = acquire_program(formula, header, function, &handle, &program);
+    status = ndi_acquire_formula(formula, header, function, &handle, &program);
     if (status) return status;
     status = ndi_run(program, &call, queue, &(ndi_shape){.rank = rank, .dim = dim});
     ndi_handle_release(handle);

@@ -33,6 +33,10 @@ static inline bool ndi_is_plain(const ndi_formula *formula) {
 /* Stretches every view to an extent, which is also that of `position`. */
 nd_status ndi_stretch_formula(ndi_formula *formula, int rank, const int64_t *dim);
 
+/* The program that ndi_run_formula would run. Release it by its handle. */
+nd_status ndi_acquire_formula(const ndi_formula *formula, const char *header, const char *function,
+                              uint64_t *handle, ndi_program **program);
+
 /* Runs nd::ops::`function`(formula, index, job, operands...) from the embedded `header`. */
 nd_status ndi_run_formula(const ndi_formula *formula, const char *header, const char *function,
                           ndi_job job, ndi_queue *queue, int rank, const int64_t *dim);

@@ -141,18 +141,21 @@ static nd_status move(movement kind, const nd_view *to, const nd_view *from, con
 
 nd_status nd_gather(nd_view to, nd_view from, nd_view indices, int axis) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, from, indices, axis));
     return NDI_NOTE(move(GATHER, &to, &from, &indices, axis), "gather",
                     NDI_NOTED(to, from, indices, axis));
 }
 
 nd_status nd_scatter(nd_view to, nd_view from, nd_view indices, int axis) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, from, indices, axis));
     return NDI_NOTE(move(SCATTER, &to, &from, &indices, axis), "scatter",
                     NDI_NOTED(to, from, indices, axis));
 }
 
 nd_status nd_scatter_add(nd_view to, nd_view from, nd_view indices, int axis) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, from, indices, axis));
     return NDI_NOTE(move(SCATTER_ADD, &to, &from, &indices, axis), "scatter_add",
                     NDI_NOTED(to, from, indices, axis));
 }

@@ -177,6 +177,7 @@ static nd_status run(ndi_views *opened) {
 
 nd_status nd_matmul(nd_view to, nd_view a, nd_view b) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, a, b));
     ndi_views opened;
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, to, a, b);
     if (!status) status = run(&opened);

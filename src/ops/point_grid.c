@@ -106,6 +106,7 @@ static nd_status build(const nd_grid_head_ *head, const ndi_operand *points,
 
 nd_point_grid nd_point_grid_create(nd_view points, double radius, const double *period) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(points));
     nd_point_grid grid = {0};
     ndi_operand from, memory = {0};
     nd_grid_head_ head;
@@ -128,6 +129,7 @@ nd_point_grid nd_point_grid_create(nd_view points, double radius, const double *
 
 nd_status nd_point_grid_update(nd_point_grid grid, nd_view points) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(grid, points));
     nd_status status = check_grid(&grid, &points);
     if (!status) status = check_points(&points, grid.capacity_);
     if (status) return status;

@@ -1,6 +1,8 @@
 #include "ops/ragged.h"
 
 #include "core/error.h"
+#include "core/handle.h"
+#include "jit/kernel.h"
 #include "jit/bundles/notes.h"
 #include "jit/styles/emit.h"
 #include "ops/arguments.h"
@@ -74,17 +76,19 @@ nd_ragged nd_emit_args(nd_kernel kernel, const nd_type *type, nd_extent domain, 
     NDI_ENTER("nd_emit");
     ndi_arguments opened;
     emission e = {.opened = &opened, .domain = &domain};
+    ndi_program *program = NULL;
     nd_status status = kernel.status ? kernel.status : ndi_check_type(type);
-    if (!status) {
-        status = ndi_open_launch(kernel, &ndi_emit_style, count, args, &opened);
-        if (!status) status = ndi_check_extent(&domain, 2 * nd_type_i64.size);
-        if (!status) status = emit(&e, type);
-        if (opened.queue)
-            status = NDI_NOTE(status, "emit", NDI_NOTED(NDI_TYPE_ARG(type), domain),
-                              .text = opened.program->function, .program = opened.program,
-                              .more_count = count, .more = args);
-        ndi_close_arguments(&opened, status);
-    }
+    if (!status) status = ndi_acquire_kernel(kernel, &program);
+    if (status) return close_rows(&e, status);
+    status = ndi_open_program(program, &ndi_emit_style, count, args, &opened);
+    if (!status) status = ndi_check_extent(&domain, 2 * nd_type_i64.size);
+    if (!status) status = emit(&e, type);
+    if (opened.queue)
+        status = NDI_NOTE(status, "emit", NDI_NOTED(NDI_TYPE_ARG(type), domain),
+                          .text = program->function, .program = program, .more_count = count,
+                          .more = args);
+    ndi_close_arguments(&opened, status);
+    ndi_handle_release(kernel.handle_);
     return close_rows(&e, status);
 }
 

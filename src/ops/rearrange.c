@@ -91,6 +91,7 @@ static nd_status concatenate(const ndi_operand *to, ndi_operand *parts, int coun
 
 nd_status nd_concatenate(nd_view to, const nd_view *parts, int count, int axis) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, axis), .more_count = count, .more_views = parts);
     if (to.status) return to.status;
     if (count < 0) return ndi_fail(ND_ERR_ARGUMENT, "the count of parts is %d", count);
     if (count > 0 && !parts) return ndi_fail(ND_ERR_ARGUMENT, "parts is NULL");
@@ -135,6 +136,7 @@ static nd_status roll(const ndi_operand *to, const ndi_operand *from, const nd_i
 
 nd_status nd_roll(nd_view to, nd_view from, nd_index shift) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, from, shift));
     ndi_views opened;
     ndi_operand *target = opened.at, *source = opened.at + 1;
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, to, from);
@@ -221,6 +223,7 @@ static nd_status check_padding(const ndi_layout *to, const ndi_layout *from, con
 
 nd_status nd_pad(nd_view to, nd_view from, nd_index before, nd_edge edge) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, from, before, (int)edge));
     ndi_views opened;
     ndi_operand *target = opened.at, *source = opened.at + 1;
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, to, from);
@@ -249,6 +252,7 @@ static nd_status enclose(const ndi_operand *whole, const nd_index *width, ndi_op
 
 nd_status nd_fill_halo(nd_view view, nd_index width, nd_edge edge) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(view, width, (int)edge));
     ndi_views opened;
     ndi_operand inside;
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, view);

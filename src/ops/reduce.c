@@ -92,6 +92,7 @@ static nd_status reduce_view(const ndi_operand *to, nd_op op, const ndi_operand 
 
 nd_status nd_reduce(nd_view to, nd_op op, nd_view from) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, (int)op, from));
     ndi_views opened;
     nd_status status = NDI_OPEN_VIEWS(&opened, 1, to, from);
     if (!status) status = reduce_view(&opened.at[0], op, &opened.at[1], &from.extent);
@@ -116,22 +117,15 @@ nd_status nd_read_reduce(nd_view from, nd_op op, const nd_type *type, void *resu
 /* The extent that all the views broadcast to, if there is one. */
 static nd_extent common_extent(const ndi_formula *formula) {
     nd_extent extent = {0};
-    for (int i = 0; i < formula->view_count; i++)
-        extent.rank = (int)ndi_max(extent.rank, formula->views[i].layout.rank);
-    for (int axis = 0; axis < extent.rank; axis++) {
-        extent.dim[axis] = 1;
-        for (int i = 0; i < formula->view_count && extent.dim[axis] == 1; i++) {
-            const ndi_layout *layout = &formula->views[i].layout;
-            if (axis >= extent.rank - layout->rank)
-                extent.dim[axis] = layout->dim[axis - extent.rank + layout->rank];
-        }
-    }
+    for (const ndi_operand *view = formula->views; view < formula->views + formula->view_count; view++)
+        ndi_widen_extent(&extent, view->layout.rank, view->layout.dim);
     return extent;
 }
 
 nd_status nd_reduce_eval_args(nd_view to, nd_op op, const char *expression, int count,
                               const nd_arg *args) {
     NDI_ENTER("nd_reduce_eval");
+    NDI_TELL(NDI_NOTED(to, (int)op), .text = expression, .more_count = count, .more = args);
     ndi_arguments opened;
     ndi_formula formula;
     nd_status status = ndi_open_formula(&to, expression, count, args, &opened, &formula);
@@ -179,12 +173,14 @@ static nd_status scan(const nd_view *to, nd_op op, const nd_view *from, int axis
 
 nd_status nd_scan(nd_view to, nd_op op, nd_view from, int axis) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, (int)op, from, axis));
     return NDI_NOTE(scan(&to, op, &from, axis, NDK_INCLUSIVE), "scan",
                     NDI_NOTED(to, (int)op, from, axis));
 }
 
 nd_status nd_scan_exclusive(nd_view to, nd_op op, nd_view from, int axis) {
     NDI_ENTER(__func__);
+    NDI_TELL(NDI_NOTED(to, (int)op, from, axis));
     return NDI_NOTE(scan(&to, op, &from, axis, NDK_EXCLUSIVE), "scan_exclusive",
                     NDI_NOTED(to, (int)op, from, axis));
 }

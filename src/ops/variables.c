@@ -8,6 +8,7 @@
 #include "jit/style.h"
 #include "ops/copy.h"
 #include "runtime/deferred.h"
+#include "runtime/observer.h"
 
 #include <inttypes.h>
 
@@ -84,6 +85,7 @@ static nd_status exchange(nd_kernel kernel, const char *name, const nd_view *vie
     ndi_program *program = NULL;
     nd_status status = ndi_acquire_kernel(kernel, &program);
     if (status) return status;
+    NDI_TELL(.program = program);
     ndi_operand operand;
     const ndi_variable *variable = NULL;
     status = ndi_open(view, use, &operand);

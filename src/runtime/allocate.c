@@ -8,7 +8,7 @@
 /* All ones is NaN in every float type, and -1 or the greatest value in every integer. */
 static nd_array poison(nd_array array, ndi_queue *queue) {
     ndi_operand operand;
-    if (ndi_open(&array, NDI_WRITE, &operand)) return array;
+    if (ndi_open_quietly(&array, NDI_WRITE, &operand)) return array;
     ndi_fill_plan plan = {.to = {.data = array.data_, .size = ndi_bytes(&operand.layout)},
                           .word = 1};
     memset(plan.pattern, 0xff, sizeof plan.pattern);

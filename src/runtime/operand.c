@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/handle.h"
+#include "runtime/observer.h"
 
 /* The public fields of a view can be edited, so nothing is taken on trust. */
 static nd_status check_inside(const ndi_operand *operand) {
@@ -17,7 +18,7 @@ static nd_status check_inside(const ndi_operand *operand) {
                     NDI_SHOW(*layout), ndi_show(layout->rank, layout->stride).text);
 }
 
-nd_status ndi_open(const nd_view *view, ndi_use use, ndi_operand *operand) {
+nd_status ndi_open_quietly(const nd_view *view, ndi_use use, ndi_operand *operand) {
     operand->storage = NULL;
     operand->queue = NULL;
     nd_status status = ndi_check_view(view);
@@ -38,6 +39,12 @@ nd_status ndi_open(const nd_view *view, ndi_use use, ndi_operand *operand) {
                      ? ndi_acquire_queue((nd_queue){.handle_ = view->queue_}, &operand->queue)
                      : ndi_home_queue(operand->storage, &operand->queue);
     if (status) ndi_close(operand);
+    return status;
+}
+
+nd_status ndi_open(const nd_view *view, ndi_use use, ndi_operand *operand) {
+    const nd_status status = ndi_open_quietly(view, use, operand);
+    if (!status) ndi_notice_use(view, operand);
     return status;
 }
 

@@ -20,6 +20,9 @@ typedef enum ndi_use { NDI_READ, NDI_WRITE, NDI_WRITE_UNLESS_CONST } ndi_use;
 nd_status ndi_open(const nd_view *view, ndi_use use, ndi_operand *operand);
 void ndi_close(ndi_operand *operand);
 
+/* The same where no values are used, or not yet: observer.h hears nothing of it. */
+nd_status ndi_open_quietly(const nd_view *view, ndi_use use, ndi_operand *operand);
+
 static inline void ndi_close_all(int count, ndi_operand *operands) {
     for (int i = 0; i < count; i++) ndi_close(&operands[i]);
 }

@@ -1,12 +1,13 @@
 /* What a view can tell about its storage, and the raw pointers into it. */
 #include "core/error.h"
 #include "runtime/fault.h"
+#include "runtime/observer.h"
 
 nd_array nd_owner(nd_view view) {
     NDI_ENTER(__func__);
     view.queue_ = 0;
     ndi_operand operand;
-    nd_status status = ndi_open(&view, NDI_READ, &operand);
+    nd_status status = ndi_open_quietly(&view, NDI_READ, &operand);
     if (status) return ndi_failed_view(status);
     nd_array owner = operand.storage->owner;
     owner.flags_ |= view.flags_ & NDI_CONST;
@@ -17,7 +18,7 @@ nd_array nd_owner(nd_view view) {
 nd_queue nd_queue_of(nd_view view) {
     NDI_ENTER(__func__);
     ndi_operand operand;
-    nd_status status = ndi_open(&view, NDI_READ, &operand);
+    nd_status status = ndi_open_quietly(&view, NDI_READ, &operand);
     nd_queue queue = {.status = status, .handle_ = status ? 0 : operand.queue->handle};
     ndi_close(&operand);
     return queue;
@@ -26,7 +27,7 @@ nd_queue nd_queue_of(nd_view view) {
 const char *nd_device_of(nd_view view) {
     NDI_ENTER(__func__);
     ndi_operand operand;
-    const char *id = ndi_open(&view, NDI_READ, &operand) ? NULL : operand.queue->device->info.id;
+    const char *id = ndi_open_quietly(&view, NDI_READ, &operand) ? NULL : operand.queue->device->info.id;
     ndi_close(&operand);
     return id;
 }
@@ -35,7 +36,7 @@ nd_memory nd_memory_of(nd_view view) {
     NDI_ENTER(__func__);
     ndi_operand operand;
     nd_memory memory =
-        ndi_open(&view, NDI_READ, &operand) ? ND_DEVICE : operand.storage->block.memory;
+        ndi_open_quietly(&view, NDI_READ, &operand) ? ND_DEVICE : operand.storage->block.memory;
     ndi_close(&operand);
     return memory;
 }
@@ -46,7 +47,7 @@ nd_view nd_on(nd_view view, nd_queue queue) {
     if (!view.status && queue.status) return ndi_failed_view(queue.status);
     ndi_operand operand;
     ndi_queue *target = NULL;
-    nd_status status = ndi_open(&view, NDI_READ, &operand);
+    nd_status status = ndi_open_quietly(&view, NDI_READ, &operand);
     if (status) return ndi_failed_view(status);
     ndi_device *device = operand.storage->device;
     status = queue.handle_ ? ndi_acquire_queue(queue, &target) : ndi_default_queue(device, &target);
@@ -55,7 +56,7 @@ nd_view nd_on(nd_view view, nd_queue queue) {
                           "the view is on %s and the queue on %s (only nd_copy crosses devices)",
                           device->info.id, target->device->info.id);
     if (!status) view.queue_ = target->handle;
-    view.flags_ &= NDI_CONST;
+    view.flags_ &= ~(uint64_t)NDI_OWNER;
     ndi_release_queue(target);
     ndi_close(&operand);
     return status ? ndi_failed_view(status) : view;
@@ -64,8 +65,9 @@ nd_view nd_on(nd_view view, nd_queue queue) {
 void *nd_data(nd_view view) {
     NDI_ENTER(__func__);
     ndi_operand operand;
-    if (ndi_open(&view, NDI_READ, &operand)) return NULL;
+    if (ndi_open_quietly(&view, NDI_READ, &operand)) return NULL;
     nd_status status = ndi_expose(&operand);
+    if (!status) ndi_notice_loan(&view, &operand);
     ndi_close(&operand);
     return status ? NULL : view.data_;
 }
@@ -73,7 +75,7 @@ void *nd_data(nd_view view) {
 void *nd_host_data(nd_view view) {
     NDI_ENTER(__func__);
     ndi_operand operand;
-    nd_status status = ndi_open(&view, NDI_WRITE_UNLESS_CONST, &operand);
+    nd_status status = ndi_open_quietly(&view, NDI_WRITE_UNLESS_CONST, &operand);
     if (status) return NULL;
     if (operand.storage->block.memory == ND_DEVICE)
         status = ndi_fail(ND_ERR_ACCESS, "the host cannot touch ND_DEVICE memory (use nd_read, or "
@@ -83,6 +85,8 @@ void *nd_host_data(nd_view view) {
     if (!status && operand.storage->exposed) status = ndi_finish(operand.queue);
     if (!status) ndi_yield_to_host(operand.storage);
     if (!status) status = ndi_take_fault(operand.queue);
+    if (!status) operand.storage->is_lent = true;
+    if (!status) ndi_notice_loan(&view, &operand);
     char *data = view.data_ ? view.data_ + operand.storage->host_shift : NULL;
     ndi_close(&operand);
     return status ? NULL : data;
@@ -91,7 +95,7 @@ void *nd_host_data(nd_view view) {
 nd_status nd_prefetch(nd_view view, const char *device) {
     NDI_ENTER(__func__);
     ndi_operand operand;
-    nd_status status = ndi_open(&view, NDI_READ, &operand);
+    nd_status status = ndi_open_quietly(&view, NDI_READ, &operand);
     if (status) return status;
     ndi_queue *queue = operand.queue;
     ndi_device *target = queue->device;

@@ -3,6 +3,7 @@
 #include "core/handle.h"
 #include "runtime/deferred.h"
 #include "runtime/fault.h"
+#include "runtime/observer.h"
 #include "runtime/recording.h"
 #include "runtime/submit.h"
 
@@ -72,6 +73,15 @@ static nd_status replay_on_host(const ndi_recording *recording) {
     return status ? status : ndi_take_fault(recording->queue);
 }
 
+static void announce(const ndi_recording *recording) {
+    NDI_FOR_ALL(const ndi_operand, each, recording->operands) {
+        ndi_operand used = *each;
+        used.queue = recording->queue, used.layout = ndi_layout_of(&each->storage->owner);
+        ndi_notice_use(&each->storage->owner, &used);
+        ndi_notice_run(1, &used);
+    }
+}
+
 nd_status nd_replay(nd_recording recording) {
     NDI_ENTER(__func__);
     ndi_recording *own = NULL;
@@ -79,6 +89,7 @@ nd_status nd_replay(nd_recording recording) {
         ndi_use_value(recording.status, recording.handle_, "recording", (void **)&own);
     if (status) return status;
     status = check_alive(own);
+    if (!status && ndi_observer) announce(own);
     ndi_mutex_lock(&own->replaying);
     if (!status)
         status = own->graph ? ndi_run_now(own->queue,

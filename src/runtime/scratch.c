@@ -11,7 +11,7 @@ nd_status ndi_open_scratch_in(nd_memory memory, ndi_queue *queue, const nd_type 
         return ndi_open_recorded_scratch(queue, type, &extent, operand);
     nd_array array =
         ndi_allocate_scratch(queue, (ndi_block){.memory = memory, .pooled = true}, type, &extent);
-    nd_status status = ndi_open(&array, NDI_WRITE, operand);
+    nd_status status = ndi_open_quietly(&array, NDI_WRITE, operand);
     ndi_handle_retire(array.storage_);
     return status;
 }

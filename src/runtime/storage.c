@@ -4,6 +4,7 @@
 #include "core/handle.h"
 #include "core/overlap.h"
 #include "runtime/deferred.h"
+#include "runtime/observer.h"
 
 #include <stdatomic.h>
 
@@ -96,6 +97,8 @@ nd_array ndi_allocate_scratch(ndi_queue *queue, ndi_block block, const nd_type *
     block.pooled &= block.memory == ND_DEVICE || !ndi_is_asynchronous(queue);
     block.await_frees = ndi_finish_gpu;
     if (block.bytes > 0) status = queue->backend->allocate(queue->stream, &block);
+    if (status == ND_ERR_MEMORY && ndi_ask_for_memory(queue->device, block.bytes))
+        status = queue->backend->allocate(queue->stream, &block);
     if (status) {
         destroy_storage(storage);
         return ndi_failed_view(status);

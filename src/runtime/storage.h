@@ -18,6 +18,10 @@ typedef struct ndi_storage {
     _Atomic bool is_taken; /* It is a recording's scratch, and an operation has it open. */
     int64_t host_shift;    /* From a GPU's address of registered memory to the host's. */
     ndi_history history;
+
+    /* These are the observer's. The host may hold the address of a storage that has been lent. */
+    _Atomic bool is_watched, is_lent;
+    _Atomic uint64_t written_in;
 } ndi_storage;
 
 /* Allocates a packed array on an acquired queue. `block` has its memory, pooled and zeroed set. */

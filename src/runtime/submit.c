@@ -1,12 +1,14 @@
 #include "runtime/submit.h"
 
 #include "core/error.h"
+#include "runtime/observer.h"
 #include "runtime/profile.h"
 #include "runtime/recording.h"
 #include "runtime/scratch.h"
 
 nd_status ndi_run_now(ndi_queue *queue, ndi_command command, int count,
                       const ndi_operand *operands) {
+    ndi_notice_run(count, operands);
     if (!ndi_is_asynchronous(queue) && !ndi_is_profiling())
         return ndi_issue(queue->backend, queue->stream, command);
     nd_status status = ndi_before(queue, count, operands);

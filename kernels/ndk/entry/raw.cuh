@@ -127,9 +127,9 @@ template <class T, int N> struct target_of<view<T, N>> { using type = T; };
 template <class Parameter> constexpr ndk_raw_parameter describe() {
     using Target = typename target_of<Parameter>::type;
     if constexpr (sized<Target>)
-        return {sizeof(Parameter), sizeof(Target), alignof(Target)};
+        return {sizeof(Parameter), sizeof(Target), alignof(Target), same<Target, const Target>};
     else
-        return {sizeof(Parameter), 1, 1};
+        return {sizeof(Parameter), 1, 1, false};
 }
 
 template <class... Types> struct list {};

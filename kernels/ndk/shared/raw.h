@@ -21,6 +21,7 @@ enum { NDK_MAX_PARAMETERS = 48, NDK_DEFAULT_STEP = 16 };
 typedef struct ndk_raw_parameter {
     unsigned bytes;
     unsigned target_bytes, target_alignment; /* Of what a pointer or a view points to. */
+    unsigned is_read_only;                   /* That is const. */
 } ndk_raw_parameter;
 
 /* A raw source's `nd_raw_parameters`. Where there are fewer arguments, `nd_raw_defaults` holds the

@@ -4,6 +4,7 @@
 #define NDI_NOTES_H
 
 #include "jit/program.h"
+#include "runtime/observer.h"
 
 #define NDI_NOTES_SETTING "NDCUDA_BUNDLE_NOTES"
 
@@ -30,11 +31,6 @@ nd_status ndi_note_call(nd_status status, const ndi_note *note);
 #define NDI_NOTE(status, name_, ...)                                                               \
     (ndi_takes_notes() ? ndi_note_call(status, &(ndi_note){.name = (name_), __VA_ARGS__})          \
                        : (status))
-
-/* The members for some arguments, each of which ND_ARG takes. */
-#define NDI_NOTED(...) NDI_NOTED_AS(ND_ARGS_(~, __VA_ARGS__))
-#define NDI_NOTED_AS(...) NDI_NOTED_IN(__VA_ARGS__)
-#define NDI_NOTED_IN(first, count_, ...) .count = (count_), .args = __VA_ARGS__
 
 /* An argument that only has a type. */
 #define NDI_TYPE_ARG(type_) ((nd_arg){.kind = ND_ARG_VALUE, .type = (type_)})

@@ -92,7 +92,7 @@ static void print_float_checks(ndi_text *out, const caller *c) {
     }
 }
 
-static void print_parameters(ndi_text *out, const ndi_signature *signature) {
+void ndi_print_parameters(ndi_text *out, const ndi_signature *signature) {
     ndi_print(out, "nd::index<%d> nd_i", signature->rank);
     for (int i = 0; i < signature->count; i++) {
         if (signature->slots[i].kind == NDI_SLOT_VIEW)
@@ -108,7 +108,7 @@ static void print_trials(ndi_text *out, const caller *c, int probed) {
     for (int bare = 0; bare < 2; bare++) {
         ndi_print(out, "    template <class nd_probe> static constexpr bool nd_takes%s = requires(",
                   bare ? "_bare" : "");
-        print_parameters(out, c->signature);
+        ndi_print_parameters(out, c->signature);
         if (c->lead) ndi_print(out, ", %s %s", c->lead->type, c->lead->name);
         ndi_print(out, ") { ");
         print_call(out, c, probed, bare ? "nd_probe{}" : "{nd_probe{}}");
@@ -138,7 +138,7 @@ static void print_function(ndi_text *out, const caller *c) {
     const ndi_signature *signature = c->signature;
     ndi_print(out, "template <class nd_integer = nd::detail::some_integer, class nd_float = "
                    "nd::detail::some_float>\nND_FN void nd_call(");
-    print_parameters(out, signature);
+    ndi_print_parameters(out, signature);
     ndi_print(out, ") {\n    ");
     for (int i = 0; i < signature->count && program->checked; i++)
         if (signature->slots[i].kind == NDI_SLOT_VIEW)
@@ -202,6 +202,10 @@ void ndi_print_caller(ndi_text *out, const ndi_program *program, const ndi_signa
     if (signature->job) define_job(out, signature);
     print_function(out, &c);
     if (has_ranges(program, signature)) print_ranges(out, &c);
+    ndi_print_macros(out, program, signature);
+}
+
+void ndi_print_macros(ndi_text *out, const ndi_program *program, const ndi_signature *signature) {
     print_lists(out, signature);
     ndi_print(out, "#define ND_INDEX_MASK %d\n",
               signature->has_int_index ? NDI_SMALL_INDEX - 1 : -1);

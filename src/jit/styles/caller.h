@@ -20,6 +20,10 @@ void ndi_print_caller_head(ndi_text *out, const ndi_program *program,
 void ndi_print_caller(ndi_text *out, const ndi_program *program, const ndi_signature *signature,
                       const ndi_lead *lead);
 
+/* For a style with an nd_call of its own: that function's parameters, and the macros. */
+void ndi_print_parameters(ndi_text *out, const ndi_signature *signature);
+void ndi_print_macros(ndi_text *out, const ndi_program *program, const ndi_signature *signature);
+
 /* A style's `find_entries`: the main entry point, and the ranges of its parameters. */
 nd_status ndi_find_caller(const ndi_program *program, ndi_variant *variant);
 

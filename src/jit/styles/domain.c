@@ -49,6 +49,20 @@ static int choose_fast_axis(const ndi_call *call, int rank) {
     return fast;
 }
 
+void ndi_sign_call(const ndi_program *program, ndi_call *call, const ndi_queue *queue, int rank,
+                   const int64_t *dim) {
+    call->signature.rank = (int8_t)rank;
+    call->signature.fast_axis = (int8_t)choose_fast_axis(call, rank);
+    compare_views(call, queue, ndi_product(rank, dim));
+    if (!program->built_in) ndi_add_hints(program, call, dim);
+}
+
+void ndi_list_axes(const ndi_variant *variant, const int64_t *dim, ndk_domain *domain) {
+    const int rank = (uint8_t)variant->signature.rank, fast = (int)variant->signature.fast_axis;
+    for (int k = 0; k < rank; k++)
+        domain->axis[k].value = (uint64_t)dim[k == rank - 1 ? fast : k + (k >= fast)];
+}
+
 /* On a grid, the domain's sizes are divisors. */
 static ndi_grid make_grid(const ndi_variant *variant, ndk_domain *domain, int *entry) {
     const ndi_signature *signature = &variant->signature;
@@ -63,19 +77,14 @@ static nd_status run(ndi_program *program, ndi_call *call, ndi_queue *queue, int
     const ndi_style *style = call->signature.style;
     ndk_domain domain = {.items = ndi_product(rank, dim)};
     if (domain.items == 0) return ND_OK;
-    call->signature.rank = (int8_t)rank;
-    call->signature.fast_axis = (int8_t)choose_fast_axis(call, rank);
-    compare_views(call, queue, domain.items);
-    if (!program->built_in) ndi_add_hints(program, call, dim);
+    ndi_sign_call(program, call, queue, rank, dim);
     ndi_variant *variant = NULL;
     nd_status status = ndi_find_variant(program, &call->signature, &variant);
     if (!status && variant->narrows) status = ndi_check_numbers(variant, call);
     if (!status && style->refine) status = style->refine(program, call, dim, &variant);
     if (status || call->only_loads || queue->device->rehearsal) return status;
 
-    const int fast = (int)variant->signature.fast_axis;
-    for (int k = 0; k < rank; k++)
-        domain.axis[k].value = (uint64_t)dim[k == rank - 1 ? fast : k + (k >= fast)];
+    ndi_list_axes(variant, dim, &domain);
     ndi_launch launch = {.args = call->args,
                          .arg_bytes = call->arg_bytes,
                          .arg_count = call->arg_count,

@@ -1,5 +1,7 @@
 /* Extends the library from outside its sources, as a new part of it would. Each scenario prints
  * "passed". It is linked with the static library, for the internal names. */
+#include "core/handle.h"
+#include "jit/kernel.h"
 #include "core/error.h"
 #include "jit/built_in.h"
 #include "jit/styles/caller.h"
@@ -95,11 +97,14 @@ static void try_style(nd_view a) {
     const nd_arg argument = ND_ARG(a);
     ndi_arguments opened;
     ndi_call call;
-    ND_CHECK(ndi_open_launch(kernel, &style, 1, &argument, &opened));
+    ndi_program *program = NULL;
+    ND_CHECK(ndi_acquire_kernel(kernel, &program));
+    ND_CHECK(ndi_open_program(program, &style, 1, &argument, &opened));
     ndi_start_call(&call, &style);
     ndi_pass_arguments(&call, &opened);
     ND_CHECK(ndi_close_arguments(&opened, ndi_run(opened.program, &call, opened.queue,
                                                   &(ndi_shape){.rank = 1, .dim = a.extent.dim})));
+    ndi_handle_release(kernel.handle_);
     REQUIRE(last_of(a) == 2 * (COUNT - 1));
     ND_CHECK(nd_kernel_free(kernel));
 }

@@ -1,0 +1,163 @@
+// What float and double stand for in a backward kernel: a number that keeps track of its
+// derivatives, and has the value that it had in the forward launch, to the bit.
+#ifndef NDCUDA_GRAD_ACTIVE_CUH
+#define NDCUDA_GRAD_ACTIVE_CUH
+
+#ifdef ND_DUALS
+#include "ndk/grad/duals.cuh"
+#else
+#include "ndk/grad/trail.cuh"
+#endif
+
+namespace nd::detail::grad {
+
+template <class T>
+concept passive_number = real_number<T> && !is_active<plain<T>>;
+
+template <class To, class From> ND_FN constexpr number<To> converted(const number<From> &from) {
+    if constexpr (same<To, From>)
+        return from;
+    else
+        return {To(from.value), chain(To(1), from.by)};
+}
+
+// With a home, it is a number of an array: a read loads, and an assignment stores. A copy has none.
+template <class T> struct held_number {
+    number<T> held;
+    home where;
+
+    ND_FN constexpr number<T> get() const { return where.exists() ? load(where, held) : held; }
+    ND_FN constexpr void set(const number<T> &to) {
+        if (where.exists())
+            store(where, held, to, false);
+        else
+            held = to;
+    }
+};
+
+// With a trail, the alignment gives both sizes NDK_WIDENING.
+template <class T> struct alignas(2 * sizeof(T)) active : held_number<T> {
+    constexpr active() = default;
+    ND_FN constexpr active(const number<T> &from) : held_number<T>{from} {}
+    ND_FN constexpr active(const active &from) : active(from.get()) {}
+    template <class U>
+    ND_FN constexpr active(const held_number<U> &from) : active(converted<T>(from.get())) {}
+    template <passive_number U> ND_FN constexpr active(U value) : active(number<T>{T(value)}) {}
+
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it reads first.
+    ND_FN constexpr active &operator=(const active &from) { return this->set(from.get()), *this; }
+
+    template <integer I> ND_FN constexpr operator I() const { return I(this->get().value); }
+
+#define ND_DEFINE_(op)                                                                             \
+    template <class Other> ND_FN constexpr active &operator op##=(const Other &other) {            \
+        return *this = *this op other;                                                             \
+    }
+    // clang-format off
+    ND_DEFINE_(+) ND_DEFINE_(-) ND_DEFINE_(*) ND_DEFINE_(/)
+#undef ND_DEFINE_
+    ND_FN constexpr active &operator++() { return *this += 1; }
+    // clang-format on
+    ND_FN constexpr active &operator--() { return *this -= 1; }
+    ND_FN constexpr active operator++(int) {
+        const active old = *this;
+        return *this = old + 1, old;
+    }
+    ND_FN constexpr active operator--(int) {
+        const active old = *this;
+        return *this = old - 1, old;
+    }
+};
+
+// ---- The arms of `?:`. C++ refuses two that each convert to the other, as an active number and an
+// int do. So src/grad/rewrite.c passes each through `to_arm`, and the whole through `from_arm`.
+
+template <class T> struct arm : held_number<T> {
+    ND_FN constexpr explicit arm(const number<T> &from) : held_number<T>{from} {}
+    template <passive_number U> ND_FN constexpr arm(U value) : arm(number<T>{T(value)}) {}
+    template <class U>
+    ND_FN constexpr arm(const arm<U> &from) requires(sizeof(U) < sizeof(T))
+        : arm(converted<T>(from.held)) {}
+};
+
+template <class T> inline constexpr bool is_arm = false;
+template <class T> inline constexpr bool is_arm<arm<T>> = true;
+
+// NOLINTBEGIN(misc-unconventional-assign-operator): only an assignment binds loosely enough.
+struct to_arm {
+    template <class T> ND_FN constexpr decltype(auto) operator=(T &&value) const {
+        if constexpr (is_active<plain<T>>)
+            return arm<decltype(value.held.value)>(value.get());
+        else
+            return static_cast<T>(value);
+    }
+};
+
+struct from_arm {
+    template <class T> ND_FN constexpr decltype(auto) operator=(T &&value) const {
+        if constexpr (is_arm<plain<T>>) // It is const, so that nothing is stored in the copy.
+            return static_cast<const active<decltype(value.held.value)>>(value.held);
+        else
+            return static_cast<T>(value);
+    }
+};
+// NOLINTEND(misc-unconventional-assign-operator)
+
+// ---- Operators
+
+template <class A, class B>
+concept active_pair = real_number<A> && real_number<B> &&(is_active<A> || is_active<B>);
+
+template <class T> inline constexpr bool is_wide = one_of<T, double, active<double>, double_double>;
+template <class... All> using common = choose<(is_wide<All> || ...), double, float>;
+
+template <class T, class A> ND_FN constexpr number<T> number_of(const A &a) {
+    if constexpr (is_active<A>)
+        return converted<T>(a.get());
+    else
+        return {T(a)};
+}
+
+#define ND_DEFINE_(op, by_a, by_b)                                                                 \
+    template <class A, class B>                                                                    \
+    ND_FN constexpr active<common<A, B>> operator op(const A &first,                               \
+                                                     const B &second) requires active_pair<A, B> { \
+        using T = common<A, B>;                                                                    \
+        const number<T> a = number_of<T>(first), b = number_of<T>(second);                         \
+        const T value = a.value op b.value;                                                        \
+        return number<T>{value, chain(T(by_a), a.by, T(by_b), b.by)};                              \
+    }                                                                                              \
+    template <integer I, class T> ND_FN constexpr I &operator op##=(I &a, const active<T> &b) {    \
+        return a = I(a op b);                                                                      \
+    }                                                                                              \
+    /* A plain float cannot hold a derivative. */                                                  \
+    template <class T> void operator op##=(float &, const active<T> &) = delete;                   \
+    template <class T> void operator op##=(double &, const active<T> &) = delete;
+#define ND_COMPARING_(op)                                                                          \
+    template <class A, class B>                                                                    \
+    ND_FN constexpr bool operator op(const A &a, const B &b) requires active_pair<A, B> {          \
+        return number_of<common<A, B>>(a).value op number_of<common<A, B>>(b).value;               \
+    }
+// clang-format off
+ND_DEFINE_(+, 1, 1) ND_DEFINE_(-, 1, -1) ND_DEFINE_(*, b.value, a.value)
+ND_DEFINE_(/, 1 / b.value, -value / b.value)
+ND_COMPARING_(<) ND_COMPARING_(>) ND_COMPARING_(<=) ND_COMPARING_(>=)
+ND_COMPARING_(==) ND_COMPARING_(!=)
+#undef ND_DEFINE_
+#undef ND_COMPARING_
+
+template <class T> ND_FN constexpr active<T> operator+(const active<T> &a) { return a; }
+// clang-format on
+template <class T> ND_FN constexpr active<T> operator-(const active<T> &a) {
+    const number<T> own = a.get();
+    return number<T>{-own.value, chain(T(-1), own.by)};
+}
+
+} // namespace nd::detail::grad
+
+using nd_float = nd::detail::grad::active<float>;
+using nd_double = nd::detail::grad::active<double>;
+using nd_to_arm = nd::detail::grad::to_arm;
+using nd_from_arm = nd::detail::grad::from_arm;
+
+#endif

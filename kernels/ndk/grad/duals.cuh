@@ -1,0 +1,218 @@
+// Derivatives for a thread that reads few numbers. Each read takes a lane, and each number carries
+// its derivative by every read that it depends on. Once all is inlined, the compiler knows which
+// lanes those are, and no others are left. A thread that runs out of lanes gives up before it has
+// changed any gradient, and trail.cuh takes its item.
+#ifndef NDCUDA_GRAD_DUALS_CUH
+#define NDCUDA_GRAD_DUALS_CUH
+
+#include "ndk/grad/sums.cuh"
+
+// Structs here are copied a member at a time. GCC cannot follow a value through a copy of a whole.
+namespace nd::detail::grad {
+
+inline constexpr int lanes = 12, most_stores = 12;
+
+using sum_type = ND_SUM_TYPE;
+
+// The CPU names a target by its offset in all the pools' pages, plus 2 for a float or 3 for a double.
+using code_type = ND_CODE_TYPE;
+
+template <class T> struct slope {
+    unsigned used = 0;
+    T lane[lanes] = {};
+
+    ND_FN constexpr slope(unsigned used = 0) : used(used) {}
+    ND_FN constexpr slope(const slope &from) { *this = from; }
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+    ND_FN constexpr slope &operator=(const slope &from) {
+        used = from.used;
+        ND_UNROLL
+        for (int k = 0; k < lanes; k++) lane[k] = from.lane[k];
+        return *this;
+    }
+
+    ND_FN constexpr bool exists() const { return used; }
+
+    // Adding -0 changes nothing, so the compiler drops it.
+    template <class U> ND_FN constexpr U times(U factor, int k) const {
+        return used >> k & 1 ? factor * U(lane[k]) : U(-0.0);
+    }
+};
+
+template <class T, class U> ND_FN constexpr slope<T> chain(T factor, const slope<U> &a) {
+    slope<T> result{a.used};
+    ND_UNROLL
+    for (int k = 0; k < lanes; k++) result.lane[k] = a.times(factor, k);
+    return result;
+}
+
+template <class T>
+ND_FN constexpr slope<T> chain(T first, const slope<T> &a, T second, const slope<T> &b) {
+    slope<T> result{a.used | b.used};
+    ND_UNROLL
+    for (int k = 0; k < lanes; k++) result.lane[k] = a.times(first, k) + b.times(second, k);
+    return result;
+}
+
+// For a factor that may be infinite where the value is not.
+template <class T> ND_FN slope<T> steep_chain(T factor, const slope<T> &a) {
+    slope<T> result{a.used};
+    ND_UNROLL
+    for (int k = 0; k < lanes; k++) result.lane[k] = a.lane[k] == 0 ? 0 : a.times(factor, k);
+    return result;
+}
+
+// `share` of the first and the rest of the second. One that has no share gives nothing, not even NaN.
+template <class T> ND_FN slope<T> shared_chain(T share, const slope<T> &a, const slope<T> &b) {
+    slope<T> result{a.used | b.used};
+    ND_UNROLL
+    for (int k = 0; k < lanes; k++)
+        if (result.used >> k & 1)
+            result.lane[k] =
+                (share == 0 ? 0 : a.times(share, k)) + (share == 1 ? 0 : b.times(1 - share, k));
+    return result;
+}
+
+template <class T> struct number {
+    T value = 0;
+    slope<T> by;
+};
+
+// Does not return.
+ND_FN void give_up(const ndk_backward &job, void *way_out, int64_t position);
+
+struct thread;
+
+// The memory that an active number stands for, if any.
+struct home {
+    thread *owner = nullptr;
+    const char *value = nullptr;
+    char *gradient = nullptr;
+    code_type code = 0;
+    int sink = 0, is_alone = 0, is_contested = 0;
+
+    ND_FN constexpr bool exists() const { return owner; }
+};
+
+// Stores are only noted, so the arrays keep the values that they had before the launch.
+struct thread {
+    const ndk_backward &job;
+    void *way_out;
+    int64_t position;
+    // These count by setting bits, so that a compiler sees which entries a branch can never fill.
+    unsigned read_bits = 0, store_bits = 0;
+    struct read {
+        target from;
+        code_type code;
+        int store; // The one whose value it got, or -1.
+    } reads[lanes];
+    struct store {
+        target to;
+        sum_type value, lane[lanes];
+        unsigned used;
+        bool adds, is_contested;
+    } stores[most_stores];
+    sum_type sums[lanes];
+
+    // To zero the lists as a whole would keep them in memory.
+    ND_FN thread(const ndk_backward &job, void *way_out, int64_t position)
+        : job(job), way_out(way_out), position(position) {
+        ND_UNROLL
+        for (int k = 0; k < lanes; k++) {
+            read &own = reads[k];
+            own.from.clear(), own.code = 0, own.store = 0, sums[k] = -0.0;
+        }
+        ND_UNROLL
+        for (int s = 0; s < most_stores; s++) {
+ store &own = stores[s];
+            own.to.clear(), own.value = 0, own.used = 0, own.adds = own.is_contested = false;
+            ND_UNROLL
+            for (int k = 0; k < lanes; k++) own.lane[k] = 0;
+        }
+    }
+
+    ND_FN void expect(bool holds) const {
+        if (__builtin_expect(!holds, 0)) give_up(job, way_out, position);
+    }
+
+    // An index that is known only at run time would put the list on the stack.
+    template <class T, int N, class F> ND_FN unsigned append(T (&list)[N], unsigned &bits, F fill) {
+        expect(!(bits >> (N - 1)));
+        const unsigned next = (bits << 1 | 1) ^ bits;
+        ND_UNROLL
+        for (int k = 0; k < N; k++)
+            if (next >> k & 1) fill(list[k]);
+        return bits = bits << 1 | 1, next;
+    }
+
+    ND_FN bool has_read(int k) const { return read_bits >> k & 1; }
+    ND_FN bool has_stored(int s) const { return store_bits >> s & 1; }
+
+    // Reverses the stores, which leaves the gradient of each read in `sums`.
+    ND_FN void finish() {
+        ND_UNROLL
+        for (int s = most_stores - 1; s >= 0; s--) {
+            if (!has_stored(s)) continue;
+            const store &own = stores[s];
+            sum_type total =
+                own.adds ? own.to.peek<sum_type>() : own.to.take<sum_type>(own.is_contested);
+            ND_UNROLL
+            for (int k = 0; k < lanes; k++)
+                if (has_read(k) && reads[k].store == s) total += sums[k];
+            ND_UNROLL
+            for (int k = 0; k < lanes; k++)
+                if (own.used >> k & 1)
+                    sums[k] += total == 0 ? 0 : total * own.lane[k];
+        }
+    }
+};
+
+template <class T> ND_FN void aim(target &to, const home &at) {
+    to.address = at.gradient, to.sink = at.sink, to.is_double = sizeof(T) == 8;
+}
+
+template <class T> ND_FN number<T> load(const home &from, T value, bool exists = true) {
+    thread &own = *from.owner;
+    int store = exists ? -1 : most_stores;
+    bool is_a_sum = false;
+    ND_UNROLL
+    for (int s = 0; s < most_stores; s++) {
+        const thread::store &earlier = own.stores[s];
+        if (!own.has_stored(s) || (from.is_alone && earlier.to.sink != from.sink)) continue;
+        if (exists && earlier.to.address == from.gradient)
+            store = s, value = T(earlier.value), is_a_sum = earlier.adds;
+    }
+    own.expect(!is_a_sum);
+    const unsigned lane = own.append(own.reads, own.read_bits, [&](thread::read &read) {
+        aim<T>(read.from, from), read.store = store;
+        read.code = from.code;
+    });
+    number<T> result{value, {lane}};
+    ND_UNROLL
+    for (int k = 0; k < lanes; k++) result.by.lane[k] = 1;
+    return result;
+}
+
+template <class T> ND_FN number<T> load(const home &from, const number<T> &) {
+    return load(from, *reinterpret_cast<const T *>(from.value));
+}
+
+template <class T> ND_FN void store(const home &to, number<T> &, const number<T> &what, bool adds) {
+    thread &own = *to.owner;
+    own.append(own.stores, own.store_bits, [&](thread::store &store) {
+        aim<T>(store.to, to), store.value = what.value, store.used = what.by.used;
+        ND_UNROLL
+        for (int k = 0; k < lanes; k++) store.lane[k] = what.by.lane[k];
+        store.adds = adds, store.is_contested = to.is_contested;
+    });
+}
+
+// These two need a trail, which can report to the host.
+template <class T> ND_FN void store_in_no_order(const home &to, number<T> &) {
+    to.owner->expect(false);
+}
+template <class T> ND_FN void use_order() { static_assert(!sizeof(T), "this needs a trail"); }
+
+} // namespace nd::detail::grad
+
+#endif

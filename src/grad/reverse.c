@@ -1,0 +1,462 @@
+#include "grad/reverse.h"
+
+#include "core/error.h"
+#include "core/grid_type.h"
+#include "core/handle.h"
+#include "core/overlap.h"
+#include "grad/memory.h"
+#include "grad/parts.h"
+#include "grad/sinks.h"
+#include "grad/styles.h"
+#include "jit/bundles/notes.h"
+#include "jit/launch.h"
+#include "jit/styles/domain.h"
+#include "jit/variant.h"
+#include "ops/counter.h"
+#include "ops/formula.h"
+#include "runtime/fault.h"
+
+enum {
+    FIRST_ROOM = 256,
+    ITEMS_FOR_A_WORKER = 2048, /* With duals on the CPU. */
+    RESIDENT_THREADS = 1024,   /* With trails, for each multiprocessor. */
+    TRAILS_SHARE = 64,         /* They take so small a part of the memory, unless one needs more. */
+    MOST_FLOATS = 12           /* The lanes of kernels/ndk/grad/duals.cuh. */
+};
+
+/* One launch. Its lists go by slot, and it is too large for a stack. */
+typedef struct reversal {
+    ndi_reverser *shared;
+    ndi_queue *queue;
+    ndi_program *program;
+    nd_extent domain;
+    int count;
+    uint32_t active;
+    nd_arg args[NDI_MAX_SLOTS];
+    ndi_operand views[NDI_MAX_SLOTS], passed[NDI_MAX_SLOTS]; /* Zeroed where there is no view. */
+
+    /* Views that overlap where one is written must still do so in their copies. */
+    int leaders[NDI_MAX_SLOTS];
+    ndi_span wholes[NDI_MAX_SLOTS];
+    ndi_twin copies[NDI_MAX_SLOTS];
+
+    ndi_call call;
+    ndi_faults faults;
+    ndk_backward job;
+    ndi_arguments opened;
+    ndi_formula formula;
+} reversal;
+
+void ndi_reverser_free(ndi_reverser *own) {
+    ndi_drop(&own->pending);
+    ndi_drop(&own->report);
+}
+
+/* ---- The views */
+
+static bool is_lifted(const ndi_operand *view) {
+    return view->type && !ndi_is_grid(view->type) &&
+           ndi_makeup_of(view->type) & (NDI_F32 | NDI_F64);
+}
+
+static bool conflict(const void *views, int a, int b) {
+    const ndi_operand *first = (const ndi_operand *)views + a,
+                      *second = (const ndi_operand *)views + b;
+    return (first->writes || second->writes) && ndi_may_overlap(&first->layout, &second->layout);
+}
+
+static bool is_shared(const reversal *own, int slot) {
+    for (int i = 0; i < own->count; i++)
+        if (i != slot && own->leaders[i] == own->leaders[slot]) return true;
+    return false;
+}
+
+/* Whether the two would overlap in the same way as active numbers. */
+static bool widen_alike(const ndi_operand *view, const ndi_operand *leader, ndi_span whole) {
+    if (!is_lifted(view) && !is_lifted(leader)) return true;
+    if (ndi_is_all_one_float(view->type))
+        return ndi_makeup_of(view->type) == ndi_makeup_of(leader->type);
+    bool fits = view->type == leader->type &&
+                ((uintptr_t)view->layout.data - whole.low) % (uintptr_t)view->layout.size == 0;
+    for (int axis = 0; axis < view->layout.rank; axis++)
+        fits &= view->layout.stride[axis] % view->layout.size == 0;
+    return fits;
+}
+
+static nd_status group_views(reversal *own) {
+    ndi_span spans[NDI_MAX_SLOTS] = {{0}};
+    for (int i = 0; i < own->count; i++)
+        if (own->views[i].storage) ndi_span_of(&own->views[i].layout, &spans[i]);
+    ndi_group(own->count, spans, conflict, own->views, own->leaders, own->wholes);
+    for (int i = 0; i < own->count; i++) {
+        const ndi_operand *view = &own->views[i], *leader = &own->views[own->leaders[i]];
+        if (is_shared(own, i) && !widen_alike(view, leader, own->wholes[own->leaders[i]]))
+            return ndi_fail(ND_ERR_UNSUPPORTED,
+                            "it may write to a view of %s that overlaps one of %s (pass one view "
+                            "of those structs, or only their members)",
+                            view->type->name, leader->type->name);
+    }
+    return ND_OK;
+}
+
+static bool could_use_duals(const reversal *own) {
+    for (int i = 0; i < own->count; i++) {
+        const ndi_operand *view = &own->views[i];
+        if (view->type && ndi_is_grid(view->type)) return false;
+        if (is_lifted(view) && !ndi_is_all_one_float(view->type) && is_shared(own, i)) return false;
+        if (is_lifted(view) && ndi_innermost(view->type)->kind != NDI_STRUCT &&
+            ndi_part_count(view->type) > 4 * MOST_FLOATS)
+            return false;
+    }
+    return true;
+}
+
+static void drop_copies(reversal *own) {
+    for (int i = 0; i < own->count; i++) ndi_drop(&own->copies[i].array);
+}
+
+/* Stores to views of no floats are really made, so they go to copies. */
+static nd_status copy_plain_views(reversal *own) {
+    nd_status status = ND_OK;
+    for (int i = 0; i < own->count && !status; i++) {
+        const ndi_operand *view = &own->views[i];
+        const int leader = own->leaders[i];
+        own->passed[i] = *view;
+        if (!view->storage || is_lifted(view) || !(view->writes || is_shared(own, i))) continue;
+        const nd_view bytes =
+            ndi_bytes_in(view->storage->owner.storage_, own->wholes[leader], own->queue);
+        if (leader == i) status = ndi_copy_twin(own->queue, own->wholes[i], bytes, &own->copies[i]);
+        own->passed[i].layout.data =
+            ndi_in_twin(&own->copies[leader], (nd_view){.data_ = view->layout.data}).data_;
+    }
+    return status;
+}
+
+static nd_status allocate_wide_views(reversal *own) {
+    for (int i = 0; i < own->count; i++) {
+        if (!is_lifted(&own->views[i])) continue;
+        const ndi_span whole = own->wholes[own->leaders[i]];
+        ndi_layout layout = own->views[i].layout;
+        for (int axis = 0; axis < layout.rank; axis++)
+            if (layout.stride[axis] == 0) layout.dim[axis] = 1;
+        const bool shares = is_shared(own, i);
+        const int64_t bytes = shares ? (int64_t)(whole.high - whole.low) : ndi_bytes(&layout);
+        nd_array *copy = &own->copies[own->leaders[i]].array;
+        if (own->leaders[i] == i)
+            *copy = ndi_make_array(own->queue, nd_u8, &ND_EXTENT(NDK_WIDENING, bytes), false);
+        if (copy->status) return copy->status;
+        own->job.sinks[i].wide = copy->data_;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        own->job.sinks[i].shared = shares ? (const char *)whole.low : NULL;
+    }
+    return ND_OK;
+}
+
+/* ---- The code */
+
+static bool is_huge(const reversal *own) {
+    uint64_t bytes = 0;
+    for (int i = NDI_OWN_SLOTS; i < own->count; i++) {
+        ndi_span span = {0};
+        if (own->active >> (i - NDI_OWN_SLOTS) & 1) ndi_span_of(&own->views[i].layout, &span);
+        bytes += span.high - span.low + 4UL * NDK_PAGE_WORDS;
+    }
+    return bytes > INT32_MAX && !ndi_traits_of(own->queue)->takes_grids;
+}
+
+static void sign(reversal *own, const ndi_style *style, const ndi_operand *views) {
+    ndi_call *call = &own->call;
+    ndi_start_call(call, style);
+    /* A trail learns these when it runs. */
+    const bool has_duals = style == &ndi_duals_style;
+    const uint32_t active = has_duals ? own->active : 0;
+    for (int i = 0; i < NDI_HUGE_SLOT; i++)
+        ndi_pass_constant(call, (int)(active >> i * NDK_MASK_BITS & ((1U << NDK_MASK_BITS) - 1)));
+    ndi_pass_constant(call, has_duals && is_huge(own));
+    for (int i = NDI_OWN_SLOTS; i < own->count; i++)
+        ndi_pass_argument(call, &own->args[i], &views[i]);
+    if (own->program->checked) ndi_pass_faults(call, &own->faults.record);
+    ndi_sign_call(own->program, call, own->queue, own->domain.rank, own->domain.dim);
+    /* It gains nothing from knowing layouts, so one variant serves all. */
+    if (style == &ndi_trail_style) ndi_generalise(&call->signature);
+    call->args[0] = &own->job;
+    call->arg_bytes[0] = sizeof own->job;
+}
+
+/* A text that a compiler refuses is ND_ERR_UNSUPPORTED, and is not tried again. */
+static nd_status find_code(reversal *own, const ndi_style *style, ndi_variant **variant) {
+    sign(own, style, own->views);
+    const ndi_signature *signature = &own->call.signature;
+    const char *cause = ndi_refusal_of(own->program, signature);
+    if (cause) return ndi_fail(ND_ERR_UNSUPPORTED, "%s", cause);
+    const nd_status status = ndi_find_variant(own->program, signature, variant);
+    if (!ndi_was_rejected() || status != ND_ERR_COMPILE) return status;
+    ndi_keep_refusal(own->program, signature, ndi_last_cause());
+    return ndi_fail(ND_ERR_UNSUPPORTED, "%s", ndi_last_cause());
+}
+
+/* An expression's has the highest rank, since its axes merge in many ways. */
+static nd_status find_trail(reversal *own, ndi_variant **variant) {
+    if (own->program->built_in) {
+        for (ndi_operand *view = own->views; view < own->views + own->count; view++)
+            if (view->type) ndi_pad_axes(&view->layout, 0, ND_MAX_RANK);
+        own->job.fast_axis += ND_MAX_RANK - own->domain.rank;
+        own->domain.rank = ND_MAX_RANK;
+        memcpy(own->domain.dim, own->views[NDI_OWN_SLOTS].layout.dim, sizeof own->domain.dim);
+    }
+    return find_code(own, &ndi_trail_style, variant);
+}
+
+/* ---- The launches */
+
+static nd_status submit(reversal *own, ndi_variant *variant, int entry, int64_t items,
+                        int64_t weight) {
+    const ndi_launch launch = {.function = &variant->entries[entry],
+                               .name = own->program->name,
+                               .args = own->call.args,
+                               .arg_bytes = own->call.arg_bytes,
+                               .arg_count = own->call.arg_count,
+                               .items = items,
+                               .weight = (int)ndi_min(weight, INT32_MAX),
+                               .grid = ndi_flat_grid(ndi_ceil_div(items, NDK_THREADS), NDK_THREADS)};
+    return ndi_submit_aside(own->program, &own->call, own->queue, &launch);
+}
+
+static nd_status widen(reversal *own, ndi_variant *variant) {
+    int64_t largest = 0;
+    for (int i = 0; i < own->count; i++)
+        if (is_lifted(&own->views[i])) largest = ndi_max(largest, ndi_count(&own->views[i].layout));
+    const nd_status status = allocate_wide_views(own);
+    if (status) return status;
+    if (!ndi_traits_of(own->queue)->takes_grids)
+        return submit(own, variant, NDI_WIDEN_ENTRY, own->job.workers, largest / own->job.workers);
+    const int64_t most = (int64_t)own->queue->device->info.processors * 8 * RESIDENT_THREADS;
+    return submit(own, variant, NDI_WIDEN_ENTRY, ndi_min(largest + 1, most), 0);
+}
+
+static nd_status explain(const ndk_outcome *report) {
+    static const char *const causes[] = {
+        [NDK_USED_ORDER] = "uses what an atomic returns, which depends on the order of the threads",
+        [NDK_READ_A_SUM] = "reads a number that it has updated atomically",
+        [NDK_OTHER_ATOMIC] = "updates a float by an atomic other than atomic_add and atomic_sub"};
+    if (report->refusal == NDK_NO_PAGE) return ndi_out_of_memory();
+    return report->refusal ? ndi_fail(ND_ERR_UNSUPPORTED, "it %s", causes[report->refusal]) : ND_OK;
+}
+
+/* The job has its workers. `longest` is left at 0 if no item is pending. */
+static nd_status launch(reversal *own, ndi_variant *variant, int64_t *longest) {
+    ndk_backward *job = &own->job;
+    const ndi_signature *signature = &variant->signature;
+    const bool takes_grids = ndi_traits_of(own->queue)->takes_grids;
+    const int64_t merged = ndi_plan_sinks(own->queue, own->count, own->views, job);
+    nd_array sums = ndi_make_array(
+        own->queue, nd_u64, &ND_EXTENT(takes_grids ? 1 : job->workers, merged ? job->apart : 0), true);
+    job->sums = sums.data_;
+    nd_status status = sums.status ? sums.status : copy_plain_views(own);
+    if (!status) sign(own, signature->style, own->passed);
+    if (!status && signature->style == &ndi_trail_style) status = widen(own, variant);
+    if (!status) {
+        own->shared->has_changed_nothing = false;
+        status = submit(own, variant, NDI_MAIN_ENTRY, job->workers, job->domain.items / job->workers);
+        const nd_status freed = merged ? submit(own, variant, NDI_MERGE_ENTRY, merged, 0) : ND_OK;
+        if (!status) status = freed;
+    }
+    ndi_drop(&sums);
+    drop_copies(own);
+    ndk_outcome report = {0};
+    if (!status) status = ndi_peek(own->shared->report, &report);
+    if (!status && report.longest) status = ndi_clear(own->shared->report);
+    *longest = (int64_t)report.longest;
+    return status ? status : explain(&report);
+}
+
+static nd_status launch_duals(reversal *own, ndi_variant *variant, int64_t *longest) {
+    ndk_backward *job = &own->job;
+    const bool takes_grids = ndi_traits_of(own->queue)->takes_grids;
+    job->fast_axis = (int)variant->signature.fast_axis;
+    job->domain.axis[0].value = 1;
+    ndi_list_axes(variant, own->domain.dim, &job->domain);
+    for (int axis = 1; axis < own->domain.rank && takes_grids; axis++)
+        job->domain.axis[axis] =
+            ndk_make_divisor((int64_t)job->domain.axis[axis].value, variant->signature.narrow);
+    job->workers = takes_grids ? job->domain.items
+                               : ndi_min(ndi_ceil_div(job->domain.items, ITEMS_FOR_A_WORKER),
+                                         own->queue->device->info.processors);
+    return launch(own, variant, longest);
+}
+
+static nd_status launch_trails(reversal *own, ndi_variant *variant, int64_t *longest) {
+    ndk_backward *job = &own->job;
+    const nd_device_info *device = &own->queue->device->info;
+    for (int axis = 0; axis < own->domain.rank; axis++)
+        job->domain.axis[axis].value = (uint64_t)own->domain.dim[axis];
+    job->room = ndi_max(own->program->longest_trail, FIRST_ROOM);
+    if (job->room >= UINT32_MAX - 16)
+        return ndi_fail(ND_ERR_MEMORY, "one index of %s takes %lld steps, too many for a trail",
+                        own->program->function, (long long)job->room);
+    const int64_t wanted = (int64_t)device->processors *
+                           (ndi_traits_of(own->queue)->takes_grids ? RESIDENT_THREADS : 1),
+                  allowed = device->memory_bytes / TRAILS_SHARE / NDK_NODE_BYTES / job->room;
+    nd_array nodes = ndi_failed_view(ND_ERR_MEMORY);
+    for (int64_t workers = ndi_max(ndi_min(ndi_min(wanted, allowed), job->domain.items), 1);
+         workers > 0 && nodes.status == ND_ERR_MEMORY; workers /= 4) {
+        job->workers = workers;
+        nodes = ndi_make_array(own->queue, nd_u8, &ND_EXTENT(workers, job->room, NDK_NODE_BYTES), false);
+    }
+    job->nodes = nodes.data_;
+    const nd_status status = nodes.status ? nodes.status : launch(own, variant, longest);
+    ndi_drop(&nodes);
+    return status;
+}
+
+static nd_status prepare(reversal *own) {
+    ndi_reverser *shared = own->shared;
+    const int64_t items = own->job.domain.items;
+    if (!shared->report.type)
+        shared->report = ndi_make_array(own->queue, nd_u8, &ND_EXTENT(sizeof(ndk_outcome)), true);
+    if (shared->report.status) return shared->report.status;
+    if (shared->pending.extent.dim[0] < items) {
+        ndi_drop(&shared->pending);
+        shared->pending = ndi_make_array(own->queue, nd_u8, &ND_EXTENT(items), true);
+    }
+    own->job.report = (void *)shared->report.data_;
+    own->job.pending = (void *)shared->pending.data_;
+    return shared->pending.status;
+}
+
+/* A bundle gets a trail whether or not this run needed one. */
+static nd_status rehearse(reversal *own, bool with_duals) {
+    ndi_variant *variant = NULL;
+    const nd_status status = with_duals ? find_code(own, &ndi_duals_style, &variant) : ND_OK;
+    return status ? status : find_trail(own, &variant);
+}
+
+/* `uses_duals` starts as whether to try them, and ends as whether they have run. */
+static nd_status reverse(reversal *own, bool *uses_duals) {
+    ndk_backward *job = &own->job;
+    job->domain.items = ndi_product(own->domain.rank, own->domain.dim);
+    if (job->domain.items == 0) return ND_OK;
+    if (own->queue->device->rehearsal) return rehearse(own, *uses_duals);
+    nd_status status = group_views(own);
+    if (!status) status = prepare(own);
+    if (!status && *uses_duals) status = ndi_suits_duals(own->program, uses_duals);
+    if (status) return status;
+    ndi_variant *variant = NULL;
+    int64_t longest = 1;
+    if (*uses_duals && could_use_duals(own)) status = find_code(own, &ndi_duals_style, &variant);
+    if (status == ND_ERR_UNSUPPORTED || status == ND_ERR_COMPILE) status = ND_OK, variant = NULL;
+    *uses_duals = variant;
+    job->fast_axis = own->domain.rank - 1;
+    if (!status && variant) status = launch_duals(own, variant, &longest);
+    job->takes_all = !variant;
+    if (!status && longest) status = find_trail(own, &variant);
+    for (; !status && longest; job->takes_all = false) {
+        status = launch_trails(own, variant, &longest);
+        if (longest) own->program->longest_trail = longest + longest / 8;
+    }
+    return status;
+}
+
+static nd_status reverse_checking(reversal *own, bool *uses_duals) {
+    if (!own->program->checked) return reverse(own, uses_duals);
+    const nd_status status = ndi_open_faults(own->queue, &own->faults);
+    return ndi_close_faults(&own->faults, status ? status : reverse(own, uses_duals));
+}
+
+static reversal *start(ndi_reverser *shared) {
+    reversal *own = calloc(1, sizeof *own);
+    shared->has_changed_nothing = true;
+    if (own) own->shared = shared, own->queue = shared->queue, own->count = NDI_OWN_SLOTS;
+    return own;
+}
+
+static void add(reversal *own, const nd_arg *arg, const ndi_operand *view, bool is_active,
+                char *gradient) {
+    own->active |= (uint32_t)is_active << (own->count - NDI_OWN_SLOTS);
+    own->job.sinks[own->count].gradient = is_active ? gradient : NULL;
+    if (arg->kind == ND_ARG_VIEW) own->views[own->count] = *view;
+    own->args[own->count++] = *arg;
+}
+
+static void add_given(reversal *own, const ndi_reversed *given, int i, const nd_arg *arg,
+                      const ndi_operand *view) {
+    const bool is_active = i < given->count && given->active >> i & 1;
+    add(own, arg, view, is_active, is_active && given->gradients ? given->gradients[i] : NULL);
+}
+
+nd_status ndi_reverse_kernel(ndi_reverser *shared, ndi_program *program, const nd_extent *domain,
+                             const ndi_reversed *arguments) {
+    reversal *own = start(shared);
+    if (!own) return ndi_out_of_memory();
+    own->program = program, own->domain = *domain;
+    nd_status status =
+        ndi_open_program(program, &ndi_each_style, arguments->count, arguments->args, &own->opened);
+    for (int i = 0; i < arguments->count && !status; i++)
+        add_given(own, arguments, i, &arguments->args[i], &own->opened.views[i]);
+    bool uses_duals = arguments->may_use_duals;
+    if (!status) status = reverse_checking(own, &uses_duals);
+    status = NDI_NOTE(status, "backward", NDI_NOTED(*domain, arguments->active, (int)uses_duals),
+                      .text = program->function, .program = program,
+                      .more_count = arguments->count, .more = arguments->args);
+    ndi_close_arguments(&own->opened, status);
+    free(own);
+    return status;
+}
+
+/* The first argument is the result. Axes are merged, as nd_eval merges them. */
+static void add_formula(reversal *own, const ndi_reversed *operands) {
+    const ndi_formula *formula = &own->formula;
+    ndi_operand *to = &own->opened.target;
+    add(own, &(nd_arg){.kind = ND_ARG_VIEW}, to, true, to->layout.data);
+    for (int i = 0, view = 0; i < formula->count; i++) {
+        const bool is_view = formula->values[i].kind == ND_ARG_VIEW;
+        add_given(own, operands, i, &formula->values[i], is_view ? &formula->views[view++] : NULL);
+    }
+    /* The first sets the order. Results that are broadcast would make a poor one. */
+    ndi_layout layouts[1 + NDI_MAX_SLOTS];
+    int count = 1;
+    for (const ndi_operand *view = own->views; view < own->views + own->count; view++)
+        if (view->type) layouts[count++] = view->layout;
+    layouts[0] = layouts[1];
+    for (int i = 2; i < count && ndi_may_overlap_itself(layouts); i++)
+        if (!ndi_may_overlap_itself(&layouts[i])) layouts[0] = layouts[i];
+    ndi_sort_axes(count, layouts);
+    ndi_merge_axes(count, layouts);
+    for (int i = own->count - 1; i >= 0; i--) {
+        ndi_operand *view = &own->views[i];
+        if (!view->type) continue;
+        if (own->job.sinks[i].gradient)
+            own->job.sinks[i].gradient += layouts[count - 1].data - view->layout.data;
+        view->layout = layouts[--count];
+        ndi_at_least_one_axis(&view->layout);
+        if (ndi_types_match(view->type, to->type)) view->type = to->type;
+    }
+    const ndi_layout *merged = &own->views[NDI_OWN_SLOTS].layout;
+    own->domain.rank = merged->rank;
+    memcpy(own->domain.dim, merged->dim, sizeof merged->dim);
+}
+
+nd_status ndi_reverse_formula(ndi_reverser *shared, nd_view seeds, bool adds, const char *text,
+                              const ndi_reversed *operands) {
+    reversal *own = start(shared);
+    if (!own) return ndi_out_of_memory();
+    uint64_t handle = 0;
+    bool uses_duals = operands->may_use_duals;
+    nd_status status =
+        ndi_open_formula(&seeds, text, operands->count, operands->args, &own->opened, &own->formula);
+    if (!status) status = ndi_stretch_formula(&own->formula, seeds.extent.rank, seeds.extent.dim);
+    if (!status)
+        status = ndi_acquire_formula(&own->formula, "grad/formula.cuh",
+                                     adds ? "add_formula" : "store_formula", &handle, &own->program);
+    if (!status) {
+        if (ndi_count(&own->opened.target.layout) > 0) add_formula(own, operands);
+        if (own->domain.rank > 0) status = reverse(own, &uses_duals);
+        ndi_handle_release(handle);
+    }
+    status = NDI_NOTE(status, "backward_eval",
+                      NDI_NOTED(seeds, operands->active, (int)uses_duals, (int)adds), .text = text,
+                      .more_count = operands->count, .more = operands->args);
+    ndi_close_arguments(&own->opened, status);
+    free(own);
+    return status;
+}

@@ -1,0 +1,3 @@
+#include "runtime/observer.h"
+
+const ndi_observer_calls *_Atomic ndi_observer;
