@@ -9,7 +9,6 @@
 #include "jit/generate.h"
 #include "jit/log.h"
 #include "jit/styles/caller.h"
-#include "jit/styles/hints.h"
 #include "jit/variant.h"
 
 #include <ndk/shared/backward.h>
@@ -55,7 +54,7 @@ static void print_duals_settings(ndi_text *out, const ndi_program *program,
     ndi_text_free(&text);
     /* A shipped program may have chosen duals before it had its headers. */
     if (hold == NDI_HOLDS_POINTERS) ndi_print(out, "#error pointers need a trail\n");
-    if (ndi_uses_vicinity(program, signature)) ndi_print(out, "#define ND_VICINITY 1\n");
+    ndi_print_walk_settings(out, program, signature);
     ndi_print(out, "#define ND_DUALS 1\n#define ND_SUM_TYPE %s\n#define ND_KEEPS %s\n",
               makeup & NDI_F64 ? "double" : "float", hold ? "true" : "false");
     ndi_print(out, "#define ND_CODE_TYPE uint%d_t\n", signature->slots[NDI_HUGE_SLOT].value ? 64 : 32);

@@ -271,3 +271,14 @@ STEP(inspect) {
                             ? nd_kernel_ptx(kernel, 90)
                             : nd_kernel_assembly(kernel));
 }
+
+/* A CPU's loop in vectors would load both of b's elements before the store to `a`. */
+Test(kernel, sees_its_own_store_through_another_view) {
+    const nd_array all = counting(ND_EXTENT(64));
+    OK(nd_for_each(kernel_of("void k(auto i, auto a, auto b) {\n"
+                             "    a[i].x *= b(2 * i[0] + 1), b(2 * i[0]) += a[i].x;\n"
+                             "}"),
+                   ND_EXTENT(32), nd_reinterpret_as(all, nd_vector(nd_i32, 2)), all));
+    const int32_t *got = contents(all);
+    for (int i = 0; i < 64; i += 2) cr_assert_eq(got[i], 2 * i * (i + 1));
+}

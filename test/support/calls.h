@@ -4,7 +4,7 @@
 #ifndef TEST_CALLS_H
 #define TEST_CALLS_H
 
-#include <ndcuda.h>
+#include <ndcuda_grad.h>
 
 /* The argument to pass for each parameter of a type, which is spelt as in test/api.txt. A list ends
  * with a NULL type, and the types that it lacks are passed as zeroes. */

@@ -74,7 +74,7 @@ def check(page, folder):
         else:
             fragments += text
     if fragments:
-        run_program(folder, f"#include <ndcuda.h>\nint main(void) {{\n{fragments}}}\n")
+        run_program(folder, f"#include <ndcuda_grad.h>\nint main(void) {{\n{fragments}}}\n")
     prose = re.sub(r"```.*?```", "", markdown, flags=re.S)
     for link in re.findall(r"\]\(([^)#:]+)[)#]", prose):
         assert (page.parent / link).exists(), f"{page.name} links to {link}, which is missing"

@@ -43,6 +43,8 @@ Test(names, every_call_fails_in_its_own) {
     const nd_array points = nd_vector_field(nd_f32, 2, ND_EXTENT(1));
     const nd_point_grid grid = nd_point_grid_create(points, 1, NULL);
     cr_assert(!grid.status && !nd_point_grid_free(grid) && !nd_free(points));
+    const nd_tape tape = nd_tape_begin(&array, 1);
+    cr_assert(!tape.status && !nd_tape_free(tape));
     const nd_event event = nd_event_record(queue);
     OK(nd_record_begin(queue));
     const nd_recording recording = nd_record_end(queue);
@@ -54,7 +56,8 @@ Test(names, every_call_fails_in_its_own) {
                             {"nd_ragged", &(nd_ragged){.values = array, .offsets = array}},
                             {"nd_kernel", &kernel},
                             {"nd_point_grid", &grid},
-                            {"nd_event", &event},
+                            {"nd_tape", &tape},
+{"nd_event", &event},
                             {"nd_recording", &recording},
                             /* As zeroes these would be valid, or keep the earlier message. */
                             {"nd_queue", &queue},
@@ -85,7 +88,8 @@ Test(names, every_call_keeps_the_message_of_a_failed_value) {
                              {"nd_array", &view},
                              {"nd_ragged", &(nd_ragged){ND_ERR_IO, .values = view}},
                              {"nd_kernel", &(nd_kernel){.status = ND_ERR_IO}},
-                             {"nd_event", &(nd_event){.status = ND_ERR_IO}},
+                             {"nd_tape", &(nd_tape){.status = ND_ERR_IO}},
+{"nd_event", &(nd_event){.status = ND_ERR_IO}},
                              {"nd_recording", &(nd_recording){.status = ND_ERR_IO}},
                              {"nd_queue", &(nd_queue){.status = ND_ERR_IO}},
                              {"const nd_type *", &(const nd_type *){NULL}},

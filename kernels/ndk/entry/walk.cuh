@@ -91,7 +91,8 @@ ND_FN void for_row(const index<N> &row, int64_t first, int64_t last, int clear_a
     using Position = choose<Mask == -1, int64_t, int>;
     index<N> at = generate<N>([&](int k) { return row[k] & Mask; });
     const auto end = Position(last & Mask);
-#ifndef __clang__
+// This also lets GCC move one index's loads before its stores, if they seem to be other views'.
+#if !defined(__clang__) && !defined(ND_OVERLAPPING)
 #pragma GCC ivdep
 #endif
     for (auto x = Position(first & Mask); x < end; x++) {

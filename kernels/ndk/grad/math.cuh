@@ -92,7 +92,7 @@ ND_DEFINE_(fmin, grad::picked(z, a, b)) ND_DEFINE_(fmax, grad::picked(z, a, b))
 #undef ND_DEFINE_
 
 template <real_number T, real_number L, real_number H> ND_FN auto clamp(T x, L low, H high)
-    requires detail::grad::active_pair<T, decltype(low + high)> {
+    requires(detail::is_active<T> || detail::is_active<L> || detail::is_active<H>) {
     // clang-format on
     return nd::min(nd::max(x, low), high);
 }

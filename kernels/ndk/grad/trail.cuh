@@ -56,6 +56,11 @@ ND_FN trail &own_trail() {
 #endif
 }
 
+// Out of line, or a large kernel would take many times as long to compile.
+ND_APART_ inline uint32_t link(double first, uint32_t a, double second, uint32_t b) {
+    return a | b ? own_trail().append(first, a, second, b) : 0;
+}
+
 template <class T> struct slope {
     uint32_t node = 0;
 
@@ -63,12 +68,12 @@ template <class T> struct slope {
 };
 
 template <class T, class U> ND_FN constexpr slope<T> chain(T factor, const slope<U> &a) {
-    return {!a.node || factor == 1 ? a.node : own_trail().append(factor, a.node, 0, 0)};
+    return {factor == 1 || __builtin_is_constant_evaluated() ? a.node : link(factor, a.node, 0, 0)};
 }
 
 template <class T>
 ND_FN constexpr slope<T> chain(T first, const slope<T> &a, T second, const slope<T> &b) {
-    return {a.node | b.node ? own_trail().append(first, a.node, second, b.node) : 0};
+    return {__builtin_is_constant_evaluated() ? 0 : link(first, a.node, second, b.node)};
 }
 
 template <class T> ND_FN slope<T> steep_chain(T factor, const slope<T> &a) {
@@ -91,7 +96,7 @@ struct home {
     ND_FN constexpr bool exists() const { return code; }
 };
 
-template <class T> ND_APART_ uint32_t node_in_memory(uint64_t code, uint32_t held) {
+ND_APART_ inline uint32_t node_in_memory(uint64_t code, uint32_t held) {
     trail &own = own_trail();
     if (held == added) own.refusal = NDK_READ_A_SUM;
     // Threads that race may see each other's nodes.
@@ -100,7 +105,7 @@ template <class T> ND_APART_ uint32_t node_in_memory(uint64_t code, uint32_t hel
 }
 
 template <class T> ND_FN number<T> load(const home &from, const number<T> &held) {
-    return {held.value, {node_in_memory<T>(from.code, held.by.node)}};
+    return {held.value, {node_in_memory(from.code, held.by.node)}};
 }
 
 template <class T>
@@ -118,24 +123,27 @@ template <class T> ND_FN void store_in_no_order(const home &to, number<T> &held)
 template <class T> ND_FN void use_order() { own_trail().refusal = NDK_USED_ORDER; }
 
 // A zero takes nothing from an infinity or NaN.
-ND_FN void follow_back(const ndk_backward &job, int64_t worker, trail &own) {
+ND_FN void follow_back(const ndk_backward &job, int64_t worker, trail &kept) {
+    const trail own = kept;
     for (auto k = uint32_t(own.length); k > 0; k--) {
-        const node step = own[k];
+        const node &step = own[k];
+        const double through = step.gradient;
         if (step.terms[1] < loaded) {
+            if (through == 0) continue;
             ND_UNROLL
             for (int side = 0; side < 2; side++)
-                if (step.gradient != 0 && step.factors[side] != 0 && step.terms[side])
-                    own[step.terms[side]].gradient += step.gradient * step.factors[side];
+                if (step.terms[side] && step.factors[side] != 0)
+                    own[step.terms[side]].gradient += through * step.factors[side];
             continue;
         }
         const target place = target::unpacked(bits_as<uint64_t>(step.factors[0]));
         if (step.terms[1] == loaded) {
-            add_to(job, worker, place, step.gradient);
+            add_to(job, worker, place, through);
             continue;
         }
         const auto gradient =
             step.terms[1] == stored ? place.take<double>(true) : place.peek<double>();
-        if (step.terms[1] == in_no_order && gradient != 0) own.refusal = NDK_OTHER_ATOMIC;
+        if (step.terms[1] == in_no_order && gradient != 0) kept.refusal = NDK_OTHER_ATOMIC;
         own[step.terms[0]].gradient += gradient;
     }
 }

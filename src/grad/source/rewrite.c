@@ -63,12 +63,18 @@ static bool is_safe_size(ndi_token last, ndi_token size) {
            (is(last, " / ") && !is(ndi_next_token(open), " float double "));
 }
 
+/* `at` follows an opening bracket. */
+static bool is_pointer_cast(ndi_token at) {
+    while (at.kind == NDI_NAME || at.kind == NDI_LITERAL || is(at, " :: < > >> , ")) at = ndi_next_token(at);
+    if (!is(at, " * & ") || !is(ndi_next_token(at), " ) ")) return false;
+    at = ndi_next_token(ndi_next_token(at));
+    return is(at, " & ( ") || (at.kind == NDI_NAME && !is(at, " const noexcept requires "));
+}
+
 /* What about the token has no derivative, or NULL. "" stands for the token itself. */
 static const char *obstacle_in(ndi_token last, ndi_token at) {
-    const ndi_token next = ndi_next_token(at), after = ndi_next_token(next);
-    if (is(at, " * & ") && is(next, " ) ") && (is(after, " & ( ") || after.kind == NDI_NAME) &&
-        !is(after, " const noexcept requires "))
-        return "a_pointer_cast";
+    const ndi_token next = ndi_next_token(at);
+    if (is(at, " ( ") && is_pointer_cast(next)) return "a_pointer_cast";
     const bool is_cudas_atomic = at.length > 6 && ndi_starts(at.text, "atomic") &&
                                  isupper((unsigned char)at.text[6]) && !is(at, " atomicAdd ");
     return is(at, REFUSED) || is_cudas_atomic || (is(at, " sizeof ") && !is_safe_size(last, at)) ||
@@ -83,7 +89,7 @@ static void print_token(ndi_text *out, ndi_token last, ndi_token at) {
     const bool is_pasted = is(last, " # ") || is(ndi_next_token(at), " # ");
     const bool is_float = is_floating(at) && (at.text[length - 1] | 32) == 'f';
     if (obstacle)
-        ndi_print(out, " no_gradient_through_%s%.*s ", obstacle, *obstacle ? 0 : length, at.text);
+        ndi_print(out, *obstacle ? " no_gradient_through_%s + %.*s" : " no_gradient_through_%s%.*s ", obstacle, length, at.text);
     else if (is(at, PREFIXED))
         ndi_print(out, "nd_%.*s", length, at.text);
     else if (is(at, " atomicAdd "))
@@ -128,12 +134,12 @@ static void route_arms(rewriter *r, ndi_token last, ndi_token at) {
     } else if (is(at, " = += -= *= /= return ") || (is(at, " , ") && own->is_list && !own->angles)) {
         start_expression(r, own);
     } else if (is(at, " ? ") && !is(ndi_next_token(at), " : ")) {
-        if (own->start && !own->is_routed) insert(r->out, own->start, " nd_from_arm() = ");
+        if (own->start && !own->is_routed) insert(r->out, own->start, " nd_from_arm{} = ");
         own->is_routed = own->start, own->asked++;
-        if (own->is_routed) ndi_print(r->out, " nd_to_arm() = ");
+        if (own->is_routed) ndi_print(r->out, " nd_to_arm{} = ");
     } else if (is(at, " : ") && own->asked > 0) {
         own->asked--;
-        if (own->is_routed) ndi_print(r->out, " nd_to_arm() = ");
+        if (own->is_routed) ndi_print(r->out, " nd_to_arm{} = ");
     }
 }
 

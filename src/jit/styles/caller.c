@@ -30,9 +30,18 @@ void ndi_describe_index(ndi_text *out, const ndi_signature *signature) {
     ndi_print(out, "index<%d>", signature->rank);
 }
 
+void ndi_print_walk_settings(ndi_text *out, const ndi_program *program,
+                             const ndi_signature *signature) {
+    bool overlaps = false;
+    for (int i = 0; i < signature->count && !program->built_in; i++)
+        overlaps |= signature->slots[i].kind == NDI_SLOT_VIEW && !signature->slots[i].is_alone;
+    if (overlaps) ndi_print(out, "#define ND_OVERLAPPING 1\n");
+    if (ndi_uses_vicinity(program, signature)) ndi_print(out, "#define ND_VICINITY 1\n");
+}
+
 void ndi_print_caller_head(ndi_text *out, const ndi_program *program,
                            const ndi_signature *signature) {
-    if (ndi_uses_vicinity(program, signature)) ndi_print(out, "#define ND_VICINITY 1\n");
+    ndi_print_walk_settings(out, program, signature);
     ndi_print(out, "#define ND_SPECIALISED 1\n#include \"ndk/entry/entry.cuh\"\n");
     if (has_ranges(program, signature)) ndi_print(out, "#include \"ndk/entry/parameter.cuh\"\n");
 }

@@ -20,7 +20,10 @@ void ndi_print_caller_head(ndi_text *out, const ndi_program *program,
 void ndi_print_caller(ndi_text *out, const ndi_program *program, const ndi_signature *signature,
                       const ndi_lead *lead);
 
-/* For a style with an nd_call of its own: that function's parameters, and the macros. */
+/* For a style with an nd_call of its own: the macros that come before any header, that function's
+ * parameters, and the macros that follow it. */
+void ndi_print_walk_settings(ndi_text *out, const ndi_program *program,
+                             const ndi_signature *signature);
 void ndi_print_parameters(ndi_text *out, const ndi_signature *signature);
 void ndi_print_macros(ndi_text *out, const ndi_program *program, const ndi_signature *signature);
 
