@@ -108,7 +108,12 @@ void cli_print_values(const char *name, nd_view view) {
     printf("%s%s%s\n", name, *name ? ": " : "", text);
 }
 
-static const char *show_position(const nd_extent *extent, int64_t position) {
+void cli_note_difference(cli_verdict *verdict, const char *text) {
+    if (!verdict->is_quiet) fprintf(stderr, "%s\n", text);
+    if (!*verdict->difference) snprintf(verdict->difference, sizeof verdict->difference, "%s", text);
+}
+
+const char *cli_show_position(const nd_extent *extent, int64_t position) {
     int64_t at[ND_MAX_RANK];
     for (int axis = extent->rank - 1; axis >= 0; position /= extent->dim[axis--])
         at[axis] = position % extent->dim[axis];
@@ -143,11 +148,9 @@ static void compare_numbers(const char *title, nd_view got, nd_view expected,
         const char *text =
             cli_text("%s: %lld of %lld values differ; the first, at (%s), is %.9Lg and not %.9Lg",
                      title, (long long)wrong, (long long)a.count,
-                     show_position(&got.extent, first / (a.count / nd_size(got))),
+                     cli_show_position(&got.extent, first / (a.count / nd_size(got))),
                      number_at(&a, first), number_at(&b, first));
-        if (!verdict->is_quiet) fprintf(stderr, "%s\n", text);
-        if (!*verdict->difference)
-            snprintf(verdict->difference, sizeof verdict->difference, "%s", text);
+        cli_note_difference(verdict, text);
     } else if (!verdict->is_quiet) {
         printf("%s: agrees; the greatest difference is %.3Lg\n", title, greatest);
     }

@@ -22,6 +22,12 @@ typedef struct cli_verdict {
     char difference[512]; /* The first one beyond the tolerance, or "". */
 } cli_verdict;
 
+/* Says that two things differ beyond the tolerance, and adds that to the verdict. */
+void cli_note_difference(cli_verdict *verdict, const char *text);
+
+/* The index of an element by its number, as "2, 0". */
+const char *cli_show_position(const nd_extent *extent, int64_t position);
+
 /* Says how two arrays compare, under `title`, and adds that to the verdict. NaN equals NaN. */
 void cli_compare(const char *title, nd_view got, nd_view expected, cli_tolerance tolerance,
                  cli_verdict *verdict);

@@ -153,6 +153,10 @@ static void start(ndi_pass *pass, const nd_view *loss) {
     ndi_place *place = ndi_find_place(pass->tape, loss->storage_);
     const ndi_sight sight = place ? ndi_sight_of(&place->active, loss) : NDI_SEES_NOTHING;
     if (sight == NDI_SEES_BITS) NDI_DO(pass, refuse("nd_reinterpret_as of the loss", ""));
+    if (sight == NDI_SEES_NOTHING && pass->tape->has_read)
+        NDI_DO(pass, ndi_fail(ND_ERR_UNSUPPORTED,
+                              "the loss depends on no input, unless through numbers that the host "
+                              "has read, which have no derivative (make it with nd_reduce)"));
     if (sight == NDI_SEES_FLOATS) NDI_DO(pass, nd_fill(ndi_gradient_in(pass, place, loss), 1));
 }
 

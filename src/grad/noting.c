@@ -198,6 +198,21 @@ static nd_status note_program(ndi_noting *own, bool reads_active) {
     return tape->tainted.failed ? ndi_out_of_memory() : ND_OK;
 }
 
+static void note_host(ndi_noting *own, bool has_results) {
+    ndi_tape *tape = own->tape;
+    const bool is_reduced = strcmp(own->rule->call, "nd_read_reduce") == 0;
+    for (int i = 0; i < own->step.count && own->rule->reads_to_host; i++) {
+        const ndi_argument *each = &own->step.arguments[i];
+        const nd_extent *extent = &view_of(each)->extent;
+        tape->has_read |= each->is_active;
+        tape->has_read_many |=
+            each->is_active && !is_reduced && ndi_product(extent->rank, extent->dim) > 1;
+    }
+    if (!own->rule->writes_from_host || !has_results || !tape->has_read_many) return;
+    own->obstacle = "it followed an nd_read of such an array (write constants before that read)";
+    own->step.has_unseen_reads = true;
+}
+
 static nd_status name_step(const ndi_noting *own, ndi_step *step) {
     static const char *const ops[] = {"ND_SUM", "ND_PRODUCT", "ND_MIN", "ND_MAX"};
     const char *call = ndi_current_call();
@@ -238,7 +253,7 @@ static nd_status note_end(ndi_noting *own, const ndi_text *uses) {
         reads_active |= step->arguments[i].is_active;
         has_results |= step->arguments[i].is_written && ndi_holds_floats(view_of(&step->arguments[i])->type);
     }
-    own->tape->has_read |= reads_active && rule && rule->reads_to_host;
+    if (rule) note_host(own, has_results);
     if (!status && step->program) status = note_program(own, reads_active);
     if (status || !has_run) return status;
     const bool depends = (reads_active || step->has_unseen_reads) && !(rule && rule->is_stepped);

@@ -19,7 +19,7 @@ typedef struct ndi_rule {
     bool takes_itself; /* Though it is total, `reverse` gets no gradients. */
     bool is_launch;    /* It may write to each view that is not const. Others write to the first. */
     bool has_result;   /* Its destination is a new array, which it has not told. */
-    bool reads_to_host;
+    bool reads_to_host, writes_from_host;
 } ndi_rule;
 
 #endif

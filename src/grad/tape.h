@@ -71,6 +71,7 @@ typedef struct ndi_tape {
     /* What the host may know of active values: see outside.h. */
     int64_t calls, blind_at;
     bool has_read, has_loans;
+    bool has_read_many; /* More than one element at once, so not just a number for a log. */
     ndi_text tainted; /* The handles of kernels whose variables may be active. */
 } ndi_tape;
 

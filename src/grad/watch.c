@@ -144,7 +144,8 @@ static void use(const nd_view *given, const ndi_operand *operand) {
     if (!own) return;
     const ndi_use_of seen = {ndi_derive(given, &operand->layout), .writes = operand->writes};
     ndi_append(&own->uses, &seen, sizeof seen);
-    if (!may_matter(operand->storage)) return;
+    const ndi_rule *rule = operand->writes ? ndi_rule_for(ndi_current_call()) : NULL;
+    if (!may_matter(operand->storage) && !(rule && rule->writes_from_host)) return;
     join(own);
     if (operand->writes) protect_ended(&seen.view);
     NDI_FOR_ALL(ndi_noting, each, own->notings)

@@ -1,5 +1,7 @@
 #include "mpi/failure.h"
 
+#include "ndcuda_grad.h"
+
 #include <stdarg.h>
 
 static _Thread_local ndm_call current;
@@ -56,3 +58,5 @@ const char *ndm_cause(void) {
 nd_status ndm_adopt(nd_status status) {
     return status ? ndm_fail(status, "%s", ndm_cause()) : ND_OK;
 }
+
+nd_status ndm_received(nd_view view) { return nd_tape_refuse(view, current.name); }

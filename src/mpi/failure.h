@@ -45,4 +45,7 @@ const char *ndm_cause(void);
 /* Unless `status` is ND_OK, puts the current call's name on the failure of an inner one. */
 nd_status ndm_adopt(nd_status status);
 
+/* Tells tapes that the view's values have come from another rank, in the current call. */
+nd_status ndm_received(nd_view view);
+
 #endif

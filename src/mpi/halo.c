@@ -206,6 +206,7 @@ static nd_status finish(ndm_state *state, nd_status status) {
             return ndm_fail(ND_ERR_DEVICE, "rank %d has failed, and sent no cells",
                             face->neighbour);
         if (face->packed.type) status = nd_copy(face->cells, face->packed);
+        if (!status) status = ndm_received(face->cells);
     }
     return ndm_adopt(status);
 }

@@ -242,7 +242,8 @@ static nd_status combine_piece(MPI_Comm comm, nd_op op, nd_view piece) {
     nd_status status = gather_rows(comm, total.status, &s, piece, &all);
     if (!status) {
         status = nd_reduce(row_of(total), op, all);
-        status = ndm_agree(comm, status ? status : nd_copy(piece, total));
+        if (!status) status = nd_copy(piece, total);
+        status = ndm_agree(comm, status ? status : ndm_received(piece));
     }
     release(&s);
     return status;

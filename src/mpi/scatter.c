@@ -35,7 +35,7 @@ static nd_status move_block(const transfer *t, nd_status status, nd_view view,
             if (got == count) status = nd_write(ndm_section(view, piece), t->buffer, bytes);
         }
     }
-    return status;
+    return status || sends ? status : ndm_received(view);
 }
 
 static nd_status move_all(const transfer *t, nd_view whole) {

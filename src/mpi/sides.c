@@ -33,6 +33,7 @@ static nd_status wrap_across(const ndm_state *state, int axis, bool is_first, nd
     if (!status && received != count)
         status = ndm_fail(ND_ERR_DEVICE, "rank %d has failed, and sent no cells", other);
     if (!status) status = ndm_adopt(nd_write(filled, both + bytes, bytes));
+    if (!status) status = ndm_adopt(ndm_received(filled));
     free(both);
     return status;
 }

@@ -84,6 +84,14 @@ static void take_a_second_derivative(void) {
     OK(nd_copy(y, gradient_by(inner, loss, x)));
 }
 
+static void square_on_the_host(void) {
+    double values[4];
+    OK(nd_read(x, values, sizeof values));
+    values[1] *= values[1];
+    OK(nd_write(y, values, sizeof values));
+}
+
+REFUSED(a_round_trip, "nd_write, which has no derivative: it followed an nd_read", square_on_the_host())
 REFUSED(a_raw_kernel, "nd_launch of k, which has no derivative: give it one with nd_tape_rule",
         OK(launch_raw(y, x)))
 REFUSED(raw_pointers, "a raw kernel that took pointers", double *to = nd_data(nd_const(y)),
@@ -106,6 +114,30 @@ REFUSED(a_second_name, "over the same memory as another",
 REFUSED(bits, "the bits of floats", copy_as_bits())
 REFUSED(a_gradient, "nd_backward, which", take_a_second_derivative())
 REFUSED(a_library, "my_solver", contents(x), OK(nd_tape_refuse(y, "my_solver")))
+
+Test(refused_gradients, a_loss_that_the_host_has_worked_out) {
+    const nd_array input = field(nd_f64, ND_EXTENT(4)), loss = field(nd_f64, ND_SCALAR);
+    const nd_tape tape = nd_tape_begin(&input, 1);
+    double total = 0;
+    OK(nd_read_reduce(input, ND_SUM, nd_f64, &total));
+    OK(nd_write(loss, &total, sizeof total));
+    OK(nd_tape_end(tape));
+    FAILS(nd_backward(tape, loss), ND_ERR_UNSUPPORTED, "numbers that the host has read");
+    OK(nd_tape_free(tape));
+}
+
+static void logged(const nd_type *real) {
+    (void)real, begin();
+    double number = 0;
+    OK(nd_read_reduce(x, ND_SUM, nd_f64, &number));
+    OK(nd_get(x, ND_INDEX(1), &number, sizeof number));
+    OK(nd_write(y, (double[]){1, 2, 3, 4}, 4 * sizeof number));
+    contents(x);
+    OK(nd_eval(y, "a * b", x, y));
+    gives(y);
+}
+
+Test(refused_gradients, nothing_that_is_only_logged) { check_gradient(logged); }
 
 static void through_the_host(const nd_type *real) {
     begin();

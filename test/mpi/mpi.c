@@ -70,6 +70,8 @@ Test(mpi, bad_fields_fail_alike_on_every_rank) { PASSES(3, "bad_fields"); }
 
 Test(mpi, bad_files_fail_alike_and_leave_the_old_one_whole) { PASSES(3, "bad_files"); }
 
+Test(mpi, a_gradient_through_another_rank_is_refused) { PASSES(2, "tapes"); }
+
 Test(mpi, every_call_fails_in_its_own_name) { PASSES(2, "names"); }
 
 Test(mpi, files_work_through_romio_too) {

@@ -28,7 +28,7 @@ PEERS = {  # The package that each needs, and its class.
     "Taichi": ("taichi", "with_taichi.Taichi"),
     "CuPy": ("cupy", "arrays.CuPy"),
 }
-NO_PEERS = "latency|file/(?!load_csv)|simulation/(?!neighbors|in-order)"
+NO_PEERS = "latency|gradient|file/(?!load_csv)|simulation/(?!neighbors|in-order)"
 PASSES = 3
 MOST_TEAMS = 5  # Each worker holds its own arrays on the GPU.
 peer = work = None  # In a worker.

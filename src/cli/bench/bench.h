@@ -24,11 +24,13 @@ typedef struct bench_case {
     bool needs_cuda;                /* It is left out of a build without. */
     nd_status (*direct)(void *job); /* The same work by a call of BLAS or an FFT, on any device. */
     const char *library;            /* It is skipped on a device that lacks "BLAS" or "FFT". */
+    nd_status (*forward)(void *job); /* For a gradient: the program with no tape. */
+    const char *function;            /* Its kernel. */
 } bench_case;
 
 /* Each list ends with a NULL name. */
 extern const bench_case bench_layouts[], bench_kernels[], bench_raw[], bench_operations[],
-    bench_everyday[], bench_simulation[], bench_products[], bench_transforms[], bench_tables[],
+    bench_everyday[], bench_simulation[], bench_products[], bench_transforms[], bench_tables[], bench_gradients[],
     bench_latencies[];
 
 struct bench_job {
@@ -94,7 +96,7 @@ typedef struct bench_result {
     const char *name;
     bool on_gpu;
     nd_extent extent;
-    double bytes, of_plain, of_cub, of_direct; /* Any may be 0. */
+    double bytes, of_plain, of_cub, of_direct, of_forward; /* Any may be 0. */
     nd_timing timing;
 } bench_result;
 

@@ -32,7 +32,7 @@ static json_t *entry_of(const bench_result *result, int index) {
     json_t *extent = json_array();
     for (int axis = 0; axis < result->extent.rank; axis++)
         json_array_append_new(extent, json_integer(result->extent.dim[axis]));
-    return json_pack("{ss si si ss ss si si si sI sf sf ss sf sf sf sf sf sf sf sf so}", "name",
+    return json_pack("{ss si si ss ss si si si sI sf sf ss sf sf sf sf sf sf sf sf sf so}", "name",
                      result->name, "family_index", index, "per_family_instance_index", 0,
                      "run_name", result->name, "run_type", "iteration", "repetitions", 1,
                      "repetition_index", 0, "threads", 1, "iterations", (json_int_t)timing->calls,
@@ -41,7 +41,7 @@ static json_t *entry_of(const bench_result *result, int index) {
                      "best_time", 1e9 * timing->best_seconds, "spread", timing->spread, "ratio",
                      timing->ratio, "ratio_spread", timing->ratio_spread, "ratio_to_plain_c",
                      result->of_plain, "ratio_to_cub", result->of_cub, "ratio_to_direct",
-                     result->of_direct, "extent", extent);
+                     result->of_direct, "ratio_to_forward", result->of_forward, "extent", extent);
 }
 
 static nd_status write_json(const char *path, void *root) {

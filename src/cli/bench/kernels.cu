@@ -62,3 +62,26 @@ void crowding(nd::index<1> k, auto out, auto x, auto grid, bool in_order) {
     for (auto [j, d] : grid.near(x(i))) total += 1 - dot(d, d);
     out(i) = total;
 }
+
+// These are for gradients. The first reads again, or not, by a value.
+void leaky(auto i, auto out, auto a) { out[i] = a[i] > 0.5f ? a[i] * a[i] : 0.5f * a[i]; }
+
+// A square root, in as many steps as it takes.
+void newton(auto i, auto out, auto a) {
+    const float square = 1 + a[i];
+    float x = 1, change = 1;
+    while (fabsf(change) > 1e-5f) x -= change = (x * x - square) / (2 * x);
+    out[i] = x;
+}
+
+// It reads too many values for duals.
+void window(nd::index<1> i, auto out, auto a) {
+    float total = 0;
+    for (int k = 0; k < 64; k++) total += a.at(i + k, ND_EDGE_CLAMP) * a[i];
+    out[i] = total / 32;
+}
+
+void diffuse(nd::index<2> i, auto next, auto u) {
+    auto at = [&](int y, int x) { return u.at(i + nd::index<2>{y, x}, ND_EDGE_WRAP); };
+    next[i] = u[i] + 0.2f * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * u[i]);
+}

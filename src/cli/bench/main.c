@@ -9,7 +9,7 @@ static const char usage[] =
     "Usage: ndcuda bench [OPTION...]\n"
     "Checks and times each case, in turns with a plain copy of as many bytes.\n"
     "On a GPU, CUB is timed beside the cases that it can do. Products and transforms are timed\n"
-    "beside a direct call of their library.\n\n"
+    "beside a direct call of their library, and gradients beside their program with no tape.\n\n"
     "  --quick          every case, on less data and in fewer rounds\n"
     "  --filter REGEX   only the cases whose names match\n"
     "  --list           print those names\n"
@@ -104,7 +104,7 @@ static int choose_cases(const char *filter, const bench_case **chosen) {
                                        bench_simulation,
                                        bench_products,
                                        bench_transforms,
-                                       bench_tables,
+                                       bench_tables, bench_gradients,
                                        bench_latencies,
                                        NULL};
     regex_t pattern;
@@ -169,10 +169,10 @@ static bench_result measure(const bench_case *what, const request *own) {
         cli_check(nd_time(what->run, &job, &options, &beside));
         *(job.on_gpu ? &result.of_cub : &result.of_plain) = beside.ratio;
     }
-    if ((options.reference = what->direct)) {
+    if ((options.reference = what->direct ? what->direct : what->forward)) {
         nd_timing beside;
         cli_check(nd_time(what->run, &job, &options, &beside));
-        result.of_direct = beside.ratio;
+        *(what->direct ? &result.of_direct : &result.of_forward) = beside.ratio;
     }
     bench_end(&job);
     cli_progress("%s", "");
@@ -201,6 +201,7 @@ static void print_result(const bench_result *result) {
     const double beside = result->on_gpu ? result->of_cub : result->of_plain;
     if (beside > 0) printf("%12.2f", beside);
     if (result->of_direct > 0) printf("   %.2f of a direct call", result->of_direct);
+    if (result->of_forward > 0) printf("   %.1f times the forward pass", 1 / result->of_forward);
     if (result->on_gpu && strcmp(result->name, "latency/launch") == 0)
         printf("   %.2f times a bare launch", 1 / timing->ratio);
 }

@@ -47,6 +47,7 @@ static const char usage[] =
     "  --save NAME=FILE     save it in any of those formats, or as .vti for ParaView\n"
     "  --expect NAME=FILE   compare it with a file\n"
     "  --compare            run on the CPU too, and compare every array with the GPU's\n"
+    "  --gradient-check     compare the gradient for each array of floats with central differences\n"
     "  --tolerance X        set both of these:\n"
     "  --rtol X, --atol X   allow atol + rtol * |expected| (default: 1e-5 and 1e-8)\n"
     "  --time               time further launches, each from the same inputs, beside a copy\n"
@@ -76,6 +77,7 @@ enum {
     SEED,
     WATCH,
     COMPARE,
+    GRADIENT_CHECK,
     TOLERANCE,
     RTOL,
     ATOL,
@@ -111,7 +113,8 @@ static const struct option options[] = {{"domain", 1, NULL, DOMAIN},
                                         {"save", 1, NULL, CLI_SAVE},
                                         {"expect", 1, NULL, CLI_EXPECT},
                                         {"compare", 0, NULL, COMPARE},
-                                        {"tolerance", 1, NULL, TOLERANCE},
+                                        {"gradient-check", 0, NULL, GRADIENT_CHECK},
+{"tolerance", 1, NULL, TOLERANCE},
                                         {"rtol", 1, NULL, RTOL},
                                         {"atol", 1, NULL, ATOL},
                                         {"time", 0, NULL, TIME},
@@ -222,6 +225,7 @@ static void append(const char *const *list, const char *item) {
 static void set_tolerance(cli_request *request, int option) {
     const double value = cli_real(optarg, "the tolerance");
     if (!(value >= 0)) cli_die(CLI_USAGE, "the tolerance %s is not 0 or more", optarg);
+    request->has_tolerance = true;
     if (option != ATOL) request->tolerance.relative = value;
     if (option != RTOL) request->tolerance.absolute = value;
 }
@@ -251,6 +255,7 @@ static void take_option(cli_request *request, int option) {
     case SEED: request->seed = (uint64_t)cli_integer(optarg, "--seed", 0, INT64_MAX); break;
     case WATCH: request->watches = true; break;
     case COMPARE: request->compares = true; break;
+    case GRADIENT_CHECK: request->checks_gradient = true; break;
     case TOLERANCE:
     case RTOL:
     case ATOL: set_tolerance(request, option); break;

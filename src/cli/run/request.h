@@ -43,7 +43,7 @@ typedef struct cli_request {
     int action_count, rounds;
     double flops;
     cli_tolerance tolerance;
-    bool compares, times, watches;
+    bool has_tolerance, compares, checks_gradient, times, watches;
     bool shows_source, shows_assembly, shows_ptx, shows_sass, shows_info;
 } cli_request;
 

@@ -1,6 +1,7 @@
 #include "cli/run/results.h"
 
 #include "cli/file.h"
+#include "cli/run/gradient.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -49,6 +50,7 @@ static nd_view as_saved_from(nd_view got, nd_view table) {
 void cli_check_results(const cli_launch *own, cli_verdict *verdict) {
     const cli_request *request = own->request;
     if (request->compares) compare_with_cpu(own, verdict);
+    if (request->checks_gradient) cli_check_gradient(own, verdict);
     for (const cli_action *action = request->actions;
          action < request->actions + request->action_count; action++) {
         if (action->option != CLI_EXPECT) continue;

@@ -10,10 +10,10 @@ void cli_print_code(const cli_launch *own);
 /* --print. */
 void cli_print_results(const cli_launch *own);
 
-/* --compare and --expect. */
+/* --compare, --expect and --gradient-check. */
 void cli_check_results(const cli_launch *own, cli_verdict *verdict);
 
-/* What those two compare with, or NULL. */
+/* What the first two compare with, or NULL. */
 const char *cli_name_checks(const cli_request *request);
 
 /* --save. */

@@ -7,12 +7,14 @@
 
 // clang-format off
 static const ndi_rule plain_rules[] = {
-    {"nd_fill", .is_total = true}, {"nd_write", .is_total = true}, {"nd_set", .is_total = true},
+    {"nd_fill", .is_total = true}, {"nd_histogram", .is_total = true},
     {"nd_linspace", .is_total = true}, {"nd_load_into", .is_total = true},
     {"nd_random_uniform", .is_total = true}, {"nd_random_normal", .is_total = true},
     {"nd_random_integers", .is_total = true}, {"nd_random_bits", .is_total = true},
     {"nd_random_part", .is_total = true}, {"nd_kernel_get", .is_total = true},
-    {"nd_write_async", .is_total = true}, {"nd_histogram", .is_total = true},
+    {"nd_write", .is_total = true, .writes_from_host = true},
+    {"nd_write_async", .is_total = true, .writes_from_host = true},
+    {"nd_set", .is_total = true, .writes_from_host = true},
     {"nd_read_async", .is_total = true, .reads_to_host = true},
     {"nd_read", .reads_to_host = true}, {"nd_get", .reads_to_host = true},
     {"nd_read_reduce", .reads_to_host = true},

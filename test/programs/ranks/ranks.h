@@ -33,6 +33,6 @@ extern const char *mpi_version; /* Which MPI it claims to be. */
 
 void halos(void), direct_halos(void), awareness(void), grids(void), operations(void),
     overflows(void), statistics(void), files(void), bad_fields(void), bad_files(void), names(void),
-    bounded_memory(void);
+    bounded_memory(void), tapes(void);
 
 #endif

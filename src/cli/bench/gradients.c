@@ -1,0 +1,112 @@
+/* Cases for tapes. Each times nd_backward beside the same program with no tape, which is some steps
+ * of a kernel between two buffers, and a sum of squares. The check is by central differences. */
+#include "cli/bench/bench.h"
+
+#include <math.h>
+#include <ndcuda_grad.h>
+
+enum { STEPS = 4, DIFFUSION_STEPS = 100, DIFFUSION_SIDE = 512 };
+
+/* What the program writes. The tape has its own, which timing the other would overwrite. */
+typedef struct buffers {
+    nd_array sides[2], loss;
+} buffers;
+
+typedef struct state {
+    buffers plain, taped;
+    nd_tape tape;
+    nd_extent domain;
+    int steps;
+} state;
+
+static bool is_named(const bench_job *job, const char *word) { return strstr(job->what->name, word); }
+
+static nd_status run_program(const bench_job *job, const buffers *own, nd_view from) {
+    const state *all = job->state;
+    nd_status status = ND_OK;
+    for (int step = 0; step < all->steps && !status; from = own->sides[step++ % 2])
+        status = job->b.type ? nd_for_each(job->kernel, all->domain, own->sides[step % 2],
+                                           nd_const(from), nd_const(job->b))
+                             : nd_for_each(job->kernel, all->domain, own->sides[step % 2], nd_const(from));
+    return status ? status : nd_reduce_eval(own->loss, ND_SUM, "a * a", from);
+}
+
+static nd_status forward(void *context) {
+    const bench_job *job = context;
+    return run_program(job, &((state *)job->state)->plain, job->a);
+}
+
+static nd_status note(const bench_job *job) {
+    state *own = job->state;
+    nd_tape_free(own->tape);
+    own->tape = nd_tape_begin(&job->a, 1);
+    const nd_status status = run_program(job, &own->taped, job->a);
+    return status ? status : nd_tape_end(own->tape);
+}
+
+static void release(void *own) {
+    nd_tape_free(((state *)own)->tape);
+    free(own);
+}
+
+static void prepare(bench_job *job) {
+    state *own = job->state = cli_need(calloc(1, sizeof *own));
+    job->release = release;
+    job->kernel = bench_kernel(job->what->function);
+    if (is_named(job, "diffusion") && job->count > DIFFUSION_SIDE * DIFFUSION_SIDE)
+        job->extent = ND_EXTENT(DIFFUSION_SIDE, DIFFUSION_SIDE);
+    job->a = bench_noise(job, job->type, job->extent);
+    job->count = nd_size(job->a);
+    if (is_named(job, "triad")) job->b = bench_noise(job, job->type, job->extent);
+    for (buffers *each = &own->plain; each; each = each == &own->plain ? &own->taped : NULL)
+        *each = (buffers){{bench_zeros(job, job->type, job->extent), bench_zeros(job, job->type, job->extent)},
+                          bench_zeros(job, nd_f64, ND_SCALAR)};
+    own->domain = job->extent;
+    own->domain.rank -= is_named(job, "lattice");
+    for (int axis = 0; axis < own->domain.rank && (is_named(job, "stencil") || is_named(job, "lattice")); axis++)
+        own->domain.dim[axis] -= 2;
+    own->steps = is_named(job, "diffusion") ? DIFFUSION_STEPS : is_named(job, "lattice") ? 1 : STEPS;
+    job->bytes = 3.0 * own->steps * (double)job->count * (double)nd_type_size(job->type);
+    cli_check(note(job));
+}
+
+static nd_status backward(void *context) {
+    const state *own = ((bench_job *)context)->state;
+    return nd_backward(own->tape, own->taped.loss);
+}
+
+static nd_status both_ways(void *context) {
+    const nd_status status = note(context);
+    return status ? status : backward(context);
+}
+
+/* Along the gradient, the loss's slope is that gradient's length. */
+static bool check(bench_job *job) {
+    const state *own = job->state;
+    const nd_view gradient = nd_gradient(own->tape, job->a), moved = bench_zeros(job, job->type, job->extent);
+    double length = 0, losses[2];
+    cli_check(nd_read_reduce(gradient, ND_L2_NORM, nd_f64, &length));
+    const double step = 1e-3 * sqrt((double)job->count);
+    for (int side = 0; side < 2; side++) {
+        cli_check(nd_eval(moved, "a + b * c", job->a, gradient, (side ? step : -step) / length));
+        cli_check(run_program(job, &own->plain, moved));
+        cli_check(nd_read(own->plain.loss, &losses[side], sizeof *losses));
+    }
+    return fabs((losses[1] - losses[0]) / (2 * step) - length) < 1e-2 * length;
+}
+
+#define CASE(title, kernel, run, less)                                                             \
+    "gradient/" title, prepare, run, check, nd_f32, .function = (kernel), .forward = forward,      \
+                                                    .shrink = (less)
+
+const bench_case bench_gradients[] = {
+    {CASE("triad", "triad", backward, 4), .shape = {2, {FREE, FREE}}},
+    {CASE("stencil-2d", "stencil_2d", backward, 4), .shape = {2, {FREE, FREE}}},
+    {CASE("stencil-3d", "stencil_3d", backward, 4), .shape = {3, {FREE, FREE, FREE}}},
+    {CASE("at-2d", "wrapped_2d", backward, 4), .shape = {2, {FREE, FREE}}},
+    {CASE("branches", "leaky", backward, 4), .shape = {1, {FREE}}},
+    {CASE("iteration", "newton", backward, 64), .shape = {1, {FREE}}},
+    {CASE("lattice", "lattice", backward, 16), .shape = {3, {FREE, FREE, 9}}},
+    {CASE("window", "window", backward, 256), .shape = {1, {FREE}}},
+    {CASE("diffusion", "diffuse", both_ways, 32), .shape = {2, {FREE, FREE}}},
+    {0}};
