@@ -15,7 +15,8 @@ static nd_array throw_all(nd_kernel fly, nd_view start, nd_view thrown, const nd
     for (int step = 1; step <= steps; step++) {
         ND_CHECK(nd_for_each(fly, position.extent, position, velocity, 0.8f / (float)steps));
         if (mark)
-            ND_CHECK(nd_for_each(*mark, position.extent, picture, position, step < steps ? 90 : 255));
+            ND_CHECK(
+                nd_for_each(*mark, position.extent, picture, position, step < steps ? 90 : 255));
     }
     nd_free(velocity);
     return position;

@@ -10,11 +10,14 @@
 #include <stdint.h>
 #endif
 
-#if defined(__CUDACC_RTC__)
+#if defined(__CUDACC_RTC__) && defined(ND_MAY_BE_LONG)
+#define ND_FN __device__ inline // As one function, it might take minutes to compile.
+#elif defined(__CUDACC_RTC__)
 #define ND_FN __device__ __forceinline__
 #elif defined(__CUDACC__)
 #define ND_FN __host__ __device__ __forceinline__
-#elif defined(ND_DUALS) // GCC then takes structs apart once for each level of calls.
+#elif defined(ND_DUALS) && !defined(ND_MAY_BE_LONG)
+// GCC then takes structs apart once for each level of calls.
 #define ND_FN inline __attribute__((always_inline, flatten))
 #else
 #define ND_FN inline
@@ -107,13 +110,16 @@ bool, char, signed char, unsigned char, short, unsigned short, int, unsigned, lo
 /// float, double, nd::f16 and nd::bf16.
 template <class T>
 concept floating = detail::one_of < detail::plain<T>,
-float, double, half_float<10>, half_float<7>, detail::double_double, detail::grad::active<float>, detail::grad::active<double> > ;
+float, double, half_float<10>, half_float<7>, detail::double_double, detail::grad::active<float>,
+    detail::grad::active<double> > ;
 
 template <class T>
 concept real_number = integer<T> || floating<T>;
 
 template <class T>
-concept complex_number = detail::one_of<detail::plain<T>, complex<float>, complex<double>, complex<detail::grad::active<float>>, complex<detail::grad::active<double>>>;
+concept complex_number =
+    detail::one_of<detail::plain<T>, complex<float>, complex<double>,
+                   complex<detail::grad::active<float>>, complex<detail::grad::active<double>>>;
 
 template <class T>
 concept scalar = real_number<T> || complex_number<T>;

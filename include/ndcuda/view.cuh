@@ -43,7 +43,7 @@ template <int N> struct layout {
 
     // Where `at` finds its value, if that `exists`. If not, it may be a place that it `can_read`.
     ND_FN index<N> find(const index<N> &i, const vec<int, N> &rules, bool &exists,
-                     [[maybe_unused]] bool &can_read) const {
+                        [[maybe_unused]] bool &can_read) const {
         index<N> inside{};
         ND_UNROLL
         for (int axis = 0; axis < N; axis++) {
@@ -65,8 +65,7 @@ template <int N> struct layout {
         if (axis == around.clear_axis || around.is_here(axis, at)) return at;
         const int64_t size = dim[axis];
         exists &= repeats(edge) | (uint64_t(at) < uint64_t(size));
-        return mode.narrow ? fold_once(int(at), int(size), edge)
-                                 : fold_once(at, size, edge);
+        return mode.narrow ? fold_once(int(at), int(size), edge) : fold_once(at, size, edge);
     }
 #endif
 
@@ -266,7 +265,8 @@ template <class T, int N> struct view : detail::view_base<T, N> {
     /// that.
     template <class U> ND_FN auto reinterpret_as(ND_SITE_) const {
 #ifdef ND_GRADIENT
-        static_assert(detail::grad::is_seen_alike<T, U>(), "the bits of a float have no derivative");
+        static_assert(detail::grad::is_seen_alike<T, U>(),
+                      "the bits of a float have no derivative");
 #endif
         constexpr int64_t each = sizeof(U);
         const int64_t bytes = size() * int64_t(sizeof(T));

@@ -108,9 +108,9 @@ static nd_status probe(const replay *own) {
     return status;
 }
 
-/* The arguments from `first` on, after a mask of the active ones and whether duals ran. */
+/* The arguments from `first` on, after a mask of the active ones and the ways that ran. */
 static ndi_reversed reversed(const replay *own, int first) {
-    return (ndi_reversed){MORE(first), .active = (uint32_t)INT(1), .may_use_duals = INT(2)};
+    return (ndi_reversed){MORE(first), .active = (uint32_t)INT(1), .ways = INT(2)};
 }
 
 static nd_status reverse_kernel(const replay *own) {
@@ -118,15 +118,17 @@ static nd_status reverse_kernel(const replay *own) {
     nd_status status = ndi_acquire_kernel(own->kernel, &program);
     if (status) return status;
     const ndi_reversed arguments = reversed(own, 3);
-    status =
-        ndi_reverse_kernel(&(ndi_reverser){.queue = own->queue}, program, &ARG(0).as.extent, &arguments);
+    status = ndi_reverse_kernel(&(ndi_reverser){.queue = own->queue}, program, &ARG(0).as.extent,
+                                &arguments);
     ndi_handle_release(own->kernel.handle_);
     return status;
 }
 
 static nd_status reverse_formula(const replay *own) {
     const ndi_reversed operands = reversed(own, 4);
-    return ndi_reverse_formula(&(ndi_reverser){.queue = own->queue}, VIEW(0), INT(3), own->call->text,
+    nd_view seeds = VIEW(0);
+    seeds.flags_ &= ~(uint64_t)NDI_CONST; /* They may be broadcast. */
+    return ndi_reverse_formula(&(ndi_reverser){.queue = own->queue}, seeds, INT(3), own->call->text,
                                &operands);
 }
 
@@ -163,9 +165,9 @@ static nd_status reverse_formula(const replay *own) {
     X(point_grid, "v", make_grid(own, false))                                                      \
     X(neighbors, "v", make_grid(own, true))                                                        \
     X(random, "vs", draw_all(own))                                                                 \
-    X(random_part, "vsei", draw_part(own)) \
-    X(backward, "kess*", reverse_kernel(own)) \
-    X(backward_eval, "vsss*", reverse_formula(own)) \
+    X(random_part, "vsei", draw_part(own))                                                         \
+    X(backward, "kess*", reverse_kernel(own))                                                      \
+    X(backward_eval, "vsss*", reverse_formula(own))                                                \
     X(changes, "v", ndi_rehearse_changes(own->queue, VIEW(0)))
 
 static bool is_call(const replay *own, const char *name, const char *letters) {

@@ -110,7 +110,8 @@ void cli_print_values(const char *name, nd_view view) {
 
 void cli_note_difference(cli_verdict *verdict, const char *text) {
     if (!verdict->is_quiet) fprintf(stderr, "%s\n", text);
-    if (!*verdict->difference) snprintf(verdict->difference, sizeof verdict->difference, "%s", text);
+    if (!*verdict->difference)
+        snprintf(verdict->difference, sizeof verdict->difference, "%s", text);
 }
 
 const char *cli_show_position(const nd_extent *extent, int64_t position) {

@@ -28,7 +28,8 @@ static void add_tuning(ndi_strings *command) {
                         "--param=sra-max-scalarization-size-Ospeed=512");
 }
 
-/* Its lanes are loops within the user's, and all must be unrolled before any lane can be dropped. */
+/* Its lanes are loops within the user's, and all must be unrolled before any lane can be dropped.
+ */
 static void add_backward_tuning(ndi_strings *command) {
     if (!is_clang(command))
         ndi_add_words(command, "--param=max-completely-peeled-insns=40000 "

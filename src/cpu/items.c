@@ -56,7 +56,8 @@ nd_status ndi_cpu_launch_items(const ndi_launch *launch) {
     assertion first = {0};
     job whole = {.args = launch->args, .first = &first};
     memcpy(&whole.code, &launch->function->code, sizeof whole.code);
-    ndi_cpu_run(launch->function, &(ndi_work){run_range, &whole, launch->items, launch->weight > 0 ? launch->weight : 1, false});
+    ndi_cpu_run(launch->function, &(ndi_work){run_range, &whole, launch->items,
+                                              launch->weight > 0 ? launch->weight : 1, false});
     if (!first.failed) return ND_OK;
     return ndi_fail(ND_ERR_DEVICE, "%s:%d: assert(%s) failed, so the kernel's work is unfinished",
                     first.file, first.line, first.condition);

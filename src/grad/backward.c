@@ -72,11 +72,11 @@ static nd_status refuse_suspects(const suspects *all) {
     for (int i = 0; i < all->names.count; i++)
         ndi_print(&names, "%s%s", i ? " or " : "", all->names.items[i]);
     const nd_status status =
-        names.failed ? ndi_out_of_memory()
-                     : ndi_fail(ND_ERR_UNSUPPORTED,
-                                "the loss depends on an input through %s, which have no derivative%s%s",
-                                names.data, all->first.size ? "; as for the first, " : "",
-                                all->first.data);
+        names.failed
+            ? ndi_out_of_memory()
+            : ndi_fail(ND_ERR_UNSUPPORTED,
+                       "the loss depends on an input through %s, which have no derivative%s%s",
+                       names.data, all->first.size ? "; as for the first, " : "", all->first.data);
     ndi_text_free(&names);
     return status;
 }

@@ -13,7 +13,8 @@
 
 #include <stdatomic.h>
 
-static nd_status check_input(ndi_tape *tape, const nd_view *input, const ndi_operand *opened, int i) {
+static nd_status check_input(ndi_tape *tape, const nd_view *input, const ndi_operand *opened,
+                             int i) {
     if (!ndi_holds_floats(input->type) || ndi_is_grid(input->type))
         return ndi_fail(ND_ERR_TYPE, "input %d holds %s, and only floats have gradients", i,
                         input->type->name);
@@ -42,8 +43,9 @@ static nd_status add_input(ndi_tape *tape, const nd_view *input, int i) {
 nd_tape nd_tape_begin(const nd_view *inputs, int count) {
     NDI_ENTER(__func__);
     if (count < 1 || !inputs)
-        return (nd_tape){.status = ndi_fail(ND_ERR_ARGUMENT, "there are %d inputs%s (want 1 or more)",
-                                            count, inputs ? "" : " at NULL")};
+        return (nd_tape){.status =
+                             ndi_fail(ND_ERR_ARGUMENT, "there are %d inputs%s (want 1 or more)",
+                                      count, inputs ? "" : " at NULL")};
     for (int i = 0; i < count; i++)
         if (inputs[i].status) return (nd_tape){.status = inputs[i].status};
     ndi_tape *tape = calloc(1, sizeof *tape);
@@ -85,7 +87,8 @@ nd_status nd_tape_end(nd_tape tape) {
     ndi_tape *own = NULL;
     const nd_status status = open_tape(tape, &own);
     if (status) return status;
-    if (!own->is_open) return close_tape(own, ndi_fail(ND_ERR_ARGUMENT, "the tape has ended already"));
+    if (!own->is_open)
+        return close_tape(own, ndi_fail(ND_ERR_ARGUMENT, "the tape has ended already"));
     own->calls++;
     NDI_FOR_ALL(ndi_place *, each, own->places)
         if (!own->status) ndi_fail_tape(own, ndi_catch_up(own, *each));
@@ -105,15 +108,18 @@ static nd_status check_loss(const ndi_tape *tape, const nd_view *loss) {
     if (loss->type->kind != NDI_FLOAT)
         return ndi_fail(ND_ERR_TYPE, "the loss holds %s (want a real float)", loss->type->name);
     if (ndi_count(&opened.layout) != 1)
-        return ndi_fail(ND_ERR_EXTENT, "the loss has extent %s (want one number; nd_reduce makes one)",
+        return ndi_fail(ND_ERR_EXTENT,
+                        "the loss has extent %s (want one number; nd_reduce makes one)",
                         NDI_SHOW(loss->extent));
-    return is_known ? ND_OK
-                    : ndi_fail(ND_ERR_ARGUMENT, "nothing wrote to the loss between nd_tape_begin and "
-                                                "nd_tape_end");
+    return is_known
+               ? ND_OK
+               : ndi_fail(ND_ERR_ARGUMENT, "nothing wrote to the loss between nd_tape_begin and "
+                                           "nd_tape_end");
 }
 
 static nd_status check_ready(const ndi_tape *tape) {
-    if (tape->is_open) return ndi_fail(ND_ERR_ARGUMENT, "the tape is open (call nd_tape_end first)");
+    if (tape->is_open)
+        return ndi_fail(ND_ERR_ARGUMENT, "the tape is open (call nd_tape_end first)");
     if (!ndi_handle_is_live(tape->queue->handle))
         return ndi_fail(ND_ERR_FREED, "the tape's queue has been freed");
     return tape->status ? failure_of(tape) : ndi_refuse_recording(tape->queue, "a backward pass");
@@ -131,9 +137,11 @@ static void tell_open_tapes(const nd_view *view, const char *name, const ndi_tap
             is_shared |= place && place->was_active;
         }
         ndi_place *place = NULL;
-        const nd_status status = source && !is_shared ? ND_OK : ndi_place_for(tape, storage, &place);
-        ndi_fail_tape(tape, place && !status ? ndi_note_foreign_write(tape, place, view, name, is_shared)
-                                           : status);
+        const nd_status status =
+            source && !is_shared ? ND_OK : ndi_place_for(tape, storage, &place);
+        ndi_fail_tape(tape, place && !status
+                                ? ndi_note_foreign_write(tape, place, view, name, is_shared)
+                                : status);
     }
     if (storage) ndi_handle_release(view->storage_);
 }
@@ -151,7 +159,8 @@ nd_status nd_backward(nd_tape tape, nd_view loss) {
     status = ndi_run_backward(own, &loss);
     own->has_gradients = !status, own->has_run |= !status;
     NDI_FOR_ALL(const nd_view, input, own->inputs) {
-        const nd_view gradient = ndi_in_twin(&ndi_find_place(own, input->storage_)->gradient, *input);
+        const nd_view gradient =
+            ndi_in_twin(&ndi_find_place(own, input->storage_)->gradient, *input);
         if (!status) tell_open_tapes(&gradient, "nd_backward", own);
     }
     return close_tape(own, status);
@@ -169,11 +178,12 @@ static nd_status check_asked(const ndi_tape *tape, const nd_view *view) {
                     ndi_covers(&whole, &layout);
     }
     if (!is_given)
-        return ndi_fail(ND_ERR_ARGUMENT, "the view, of extent %s, is not inside an input of the tape",
+        return ndi_fail(ND_ERR_ARGUMENT,
+                        "the view, of extent %s, is not inside an input of the tape",
                         NDI_SHOW(view->extent));
-    return tape->has_gradients
-               ? ND_OK
-               : ndi_fail(ND_ERR_ARGUMENT, "there are no gradients until nd_backward has succeeded");
+    return tape->has_gradients ? ND_OK
+                               : ndi_fail(ND_ERR_ARGUMENT,
+                                          "there are no gradients until nd_backward has succeeded");
 }
 
 nd_view nd_gradient(nd_tape tape, nd_view input) {
@@ -182,8 +192,8 @@ nd_view nd_gradient(nd_tape tape, nd_view input) {
     nd_status status = !tape.status && input.status ? input.status : open_tape(tape, &own);
     if (status) return ndi_failed_view(status);
     status = check_asked(own, &input);
-    nd_view gradient =
-        status ? ndi_failed_view(status) : ndi_in_twin(&ndi_find_place(own, input.storage_)->gradient, input);
+    nd_view gradient = status ? ndi_failed_view(status)
+                              : ndi_in_twin(&ndi_find_place(own, input.storage_)->gradient, input);
     if (!status) gradient.flags_ = input.flags_ & NDI_CONST;
     close_tape(own, status);
     return gradient;
@@ -207,8 +217,8 @@ nd_status nd_tape_free(nd_tape tape) {
 nd_status nd_tape_rule(nd_kernel forward, nd_kernel backward) {
     NDI_ENTER(__func__);
     ndi_program *first = NULL, *second = NULL;
-    nd_status status = !forward.status && backward.status ? backward.status
-                                                          : ndi_acquire_kernel(forward, &first);
+    nd_status status =
+        !forward.status && backward.status ? backward.status : ndi_acquire_kernel(forward, &first);
     if (status) return status;
     status = ndi_acquire_kernel(backward, &second);
     if (status) return ndi_handle_release(forward.handle_), status;

@@ -80,7 +80,8 @@ nd_status ndi_end_change(ndi_queue *queue, ndi_change *change) {
     const int64_t word = change->where.type->size;
     nd_array counter = ndi_make_array(queue, nd_i64, &ND_SCALAR, true);
     int64_t count = 0;
-    nd_status status = run(queue, NDK_COUNT_CHANGES, &(sides){change->where, change->values, .count = counter});
+    nd_status status =
+        run(queue, NDK_COUNT_CHANGES, &(sides){change->where, change->values, .count = counter});
     if (!status) status = ndi_peek(counter, &count);
     if (!status && count == 0) ndi_drop(&change->values);
     if (!status && count > 0 && count * (8 + word) < change->where.extent.dim[0] * word)

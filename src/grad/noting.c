@@ -35,8 +35,8 @@ static nd_status add_told(ndi_noting *own, const nd_arg *arg, const ndi_queue **
 
 static nd_status copy_told(ndi_noting *own, const ndi_told *told, const ndi_queue **queue) {
     ndi_step *step = &own->step;
-    own->is_told = told->more_views || (told->more_count <= ND_MAX_ARGS &&
-                                        (told->more || told->more_count == 0));
+    own->is_told = told->more_views ||
+                   (told->more_count <= ND_MAX_ARGS && (told->more || told->more_count == 0));
     nd_status status = own->rule->has_result ? ndi_add_argument(step, &(ndi_argument){0}) : ND_OK;
     for (int i = 0; i < told->count && !status && own->is_told; i++)
         status = add_told(own, &told->args[i], queue);
@@ -52,11 +52,10 @@ static nd_status copy_told(ndi_noting *own, const ndi_told *told, const ndi_queu
 static bool look_at(ndi_noting *own, ndi_argument *argument) {
     if (!argument->is_read) return false;
     const ndi_sight sight = ndi_sight_of(&argument->place->active, view_of(argument));
-    const char *obstacle =
-        sight == NDI_SEES_BITS ? "it reads the bits of floats as another type"
-        : ndi_is_active_elsewhere(own->tape, argument->place, view_of(argument))
-            ? "it reads an array that is over the same memory as another"
-            : NULL;
+    const char *obstacle = sight == NDI_SEES_BITS ? "it reads the bits of floats as another type"
+                           : ndi_is_active_elsewhere(own->tape, argument->place, view_of(argument))
+                               ? "it reads an array that is over the same memory as another"
+                               : NULL;
     if (obstacle) own->obstacle = obstacle, own->step.has_unseen_reads = true;
     argument->is_active = sight == NDI_SEES_FLOATS;
     return argument->is_active || obstacle;
@@ -185,7 +184,8 @@ static nd_status note_program(ndi_noting *own, bool reads_active) {
         step->has_unseen_reads = true;
     }
     for (int i = 3; i < step->count && is_raw && !own->is_followed; i++) {
-        if (variant->raw->table.parameters[i - 3].is_read_only) step->arguments[i].is_written = false;
+        if (variant->raw->table.parameters[i - 3].is_read_only)
+            step->arguments[i].is_written = false;
         if (step->arguments[i].arg.kind != ND_ARG_POINTER || !step->arguments[i].arg.as.element ||
             !(reads_active || ndi_has_exposed_another(tape, NULL)))
             continue;
@@ -251,7 +251,8 @@ static nd_status note_end(ndi_noting *own, const ndi_text *uses) {
     nd_status status = list_uses(own, uses);
     for (int i = 0; i < step->count; i++) {
         reads_active |= step->arguments[i].is_active;
-        has_results |= step->arguments[i].is_written && ndi_holds_floats(view_of(&step->arguments[i])->type);
+        has_results |=
+            step->arguments[i].is_written && ndi_holds_floats(view_of(&step->arguments[i])->type);
     }
     if (rule) note_host(own, has_results);
     if (!status && step->program) status = note_program(own, reads_active);
@@ -266,10 +267,11 @@ static nd_status note_end(ndi_noting *own, const ndi_text *uses) {
     if (depends && has_results && own->is_followed && !own->obstacle)
         step->rule = rule;
     else if (depends && (has_results || step->has_unseen_reads))
-        step->obstacle = own->obstacle ? own->obstacle
-                         : rule && rule->is_launch
-                             ? "give it one with nd_tape_rule, and pass what it only reads as nd_const"
-                             : "";
+        step->obstacle =
+            own->obstacle ? own->obstacle
+            : rule && rule->is_launch
+                ? "give it one with nd_tape_rule, and pass what it only reads as nd_const"
+                : "";
     if (matters && depends) status = name_step(own, step);
     return status ? status : ndi_add_step(own->tape, step);
 }

@@ -42,13 +42,16 @@ static nd_status describe(ndi_tape *tape, ndi_place *place, const nd_view *view,
     step->has_unseen_reads |= tape->has_read || ndi_has_exposed_another(tape, place);
     if (!step->has_unseen_reads && !place->active.size) return ND_OK;
     const nd_view owner = owner_of(place);
-    step->obstacle = ndi_starts(name, "a write") ? "pass what is only read as nd_const, and give new values by nd_write" : "";
+    step->obstacle = ndi_starts(name, "a write")
+                         ? "pass what is only read as nd_const, and give new values by nd_write"
+                         : "";
     step->name = strdup(name);
     if (!step->name) return ndi_out_of_memory();
-    nd_status status = ndi_add_argument(step, &(ndi_argument){ND_ARG(*view), place, .is_written = true});
+    nd_status status =
+        ndi_add_argument(step, &(ndi_argument){ND_ARG(*view), place, .is_written = true});
     if (!status)
-        status = ndi_add_argument(step, &(ndi_argument){ND_ARG(owner), place,
-                                                        .is_active = true, .is_read = true});
+        status = ndi_add_argument(
+            step, &(ndi_argument){ND_ARG(owner), place, .is_active = true, .is_read = true});
     /* Floats in an array of bytes cannot be followed through its own type. */
     step->has_unseen_reads |= ndi_sight_of(&place->active, &owner) == NDI_SEES_BITS;
     return status ? status : ndi_activate(place, view);

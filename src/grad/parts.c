@@ -44,9 +44,9 @@ static nd_view recast(const nd_view *view, const nd_type *type, ndi_layout *layo
 }
 
 static nd_view refuse_axis(const nd_view *view) {
-    return ndi_failed_view(ndi_fail(ND_ERR_EXTENT,
-                                    "the derivative for extent %s of %s would need more than %d axes",
-                                    NDI_SHOW(view->extent), view->type->name, ND_MAX_RANK));
+    return ndi_failed_view(
+        ndi_fail(ND_ERR_EXTENT, "the derivative for extent %s of %s would need more than %d axes",
+                 NDI_SHOW(view->extent), view->type->name, ND_MAX_RANK));
 }
 
 nd_view ndi_scalars_of(nd_view view) {
@@ -162,4 +162,11 @@ bool ndi_covers(const ndi_layout *outer, const ndi_layout *inner) {
 bool ndi_views_overlap(const nd_view *a, const nd_view *b) {
     const ndi_layout first = ndi_layout_of(a), second = ndi_layout_of(b);
     return a->storage_ == b->storage_ && ndi_may_overlap(&first, &second);
+}
+
+int64_t ndi_floats_in(const nd_type *type) {
+    const nd_type *part = ndi_innermost(type);
+    int64_t count = part->kind == NDI_COMPLEX ? 2 : part == nd_f32 || part == nd_f64;
+    for (int i = 0; i < part->member_count; i++) count += ndi_floats_in(part->members[i].type);
+    return count * ndi_part_count(type);
 }

@@ -9,7 +9,9 @@ enum { NDI_F16 = 1, NDI_BF16 = 2, NDI_F32 = 4, NDI_F64 = 8, NDI_NO_FLOAT = 16 };
 enum { NDI_HALVES = NDI_F16 | NDI_BF16, NDI_FLOATS = NDI_HALVES | NDI_F32 | NDI_F64 };
 unsigned ndi_makeup_of(const nd_type *type);
 
-static inline bool ndi_holds_floats(const nd_type *type) { return ndi_makeup_of(type) & NDI_FLOATS; }
+static inline bool ndi_holds_floats(const nd_type *type) {
+    return ndi_makeup_of(type) & NDI_FLOATS;
+}
 
 /* Whether it is all f32, or all f64, with no padding. */
 static inline bool ndi_is_all_one_float(const nd_type *type) {
@@ -50,5 +52,8 @@ nd_status ndi_for_floats(nd_view view, nd_status (*visit)(nd_view floats, void *
 bool ndi_covers(const ndi_layout *outer, const ndi_layout *inner);
 
 bool ndi_views_overlap(const nd_view *a, const nd_view *b);
+
+/* How many numbers of f32 and f64 an element has. */
+int64_t ndi_floats_in(const nd_type *type);
 
 #endif

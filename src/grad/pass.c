@@ -60,7 +60,8 @@ void ndi_undo(ndi_pass *pass, const ndi_change *change) {
     ndi_place *place = change->place;
     if (is_all_of(place, change)) {
         drop_values(place);
-        place->values = (ndi_twin){change->values, (intptr_t)change->values.data_ - (intptr_t)change->where.data_};
+        place->values = (ndi_twin){change->values,
+                                   (intptr_t)change->values.data_ - (intptr_t)change->where.data_};
         place->values.array.flags_ = 0;
         return;
     }
@@ -132,13 +133,15 @@ static void add_scalars(ndi_pass *pass, nd_view to, nd_view from) {
         if (shortest < 0 || layout.dim[axis] < layout.dim[shortest]) shortest = axis;
     }
     if (repeats) {
-        const nd_view sums = ndi_scratch(
-            pass, ndi_float_for(ndi_makeup_of(from.type), ndi_is_complex(from.type)), distinct, false);
+        const nd_view sums =
+            ndi_scratch(pass, ndi_float_for(ndi_makeup_of(from.type), ndi_is_complex(from.type)),
+                        distinct, false);
         to.extent = distinct;
         if (!NDI_DO(pass, nd_reduce(sums, ND_SUM, from))) ndi_accumulate(pass, to, sums);
     } else if (ndi_may_overlap_itself(&layout)) {
         for (int64_t k = 0; k < layout.dim[shortest] && !pass->status; k++)
-            ndi_accumulate(pass, ndi_range_of(to, shortest, k, 1), ndi_range_of(from, shortest, k, 1));
+            ndi_accumulate(pass, ndi_range_of(to, shortest, k, 1),
+                           ndi_range_of(from, shortest, k, 1));
     } else {
         NDI_DO(pass, nd_eval(to, "a + b", to, from));
     }

@@ -21,7 +21,9 @@ enum {
     ITEMS_FOR_A_WORKER = 2048, /* With duals on the CPU. */
     RESIDENT_THREADS = 1024,   /* With trails, for each multiprocessor. */
     TRAILS_SHARE = 64,         /* They take so small a part of the memory, unless one needs more. */
-    MOST_FLOATS = 12           /* The lanes of kernels/ndk/grad/duals.cuh. */
+    MOST_FLOATS = 64,          /* Of an element, with duals. */
+    SHORT_TEXT = 400,          /* In tokens, times the floats of an element. */
+    COUNTED_ITEMS = 4096
 };
 
 /* One launch. Its lists go by slot, and it is too large for a stack. */
@@ -32,6 +34,7 @@ typedef struct reversal {
     nd_extent domain;
     int count;
     uint32_t active;
+    int ways; /* Those that it has taken. */
     nd_arg args[NDI_MAX_SLOTS];
     ndi_operand views[NDI_MAX_SLOTS], passed[NDI_MAX_SLOTS]; /* Zeroed where there is no view. */
 
@@ -103,12 +106,24 @@ static bool could_use_duals(const reversal *own) {
     for (int i = 0; i < own->count; i++) {
         const ndi_operand *view = &own->views[i];
         if (view->type && ndi_is_grid(view->type)) return false;
-        if (is_lifted(view) && !ndi_is_all_one_float(view->type) && is_shared(own, i)) return false;
-        if (is_lifted(view) && ndi_innermost(view->type)->kind != NDI_STRUCT &&
-            ndi_part_count(view->type) > 4 * MOST_FLOATS)
-            return false;
+        if (!is_lifted(view)) continue;
+        if (!ndi_is_all_one_float(view->type) && is_shared(own, i)) return false;
+        if (ndi_floats_in(view->type) > MOST_FLOATS) return false;
     }
     return true;
+}
+
+/* Duals compile quickly for a short text on small elements, whether or not they will have room. An
+ * expression reads each operand once. */
+static bool must_count(const reversal *own) {
+    int64_t widest = 0, operands = 0;
+    for (int i = NDI_OWN_SLOTS; i < own->count; i++) {
+        const int64_t floats = is_lifted(&own->views[i]) ? ndi_floats_in(own->views[i].type) : 0;
+        widest = ndi_max(widest, floats);
+        if (i > NDI_OWN_SLOTS) operands += floats;
+    }
+    return own->program->built_in ? ndi_max(widest, operands) > NDK_MOST_READS
+                                  : widest * own->program->straight_length > SHORT_TEXT;
 }
 
 static void drop_copies(reversal *own) {
@@ -168,17 +183,17 @@ static void sign(reversal *own, const ndi_style *style, const ndi_operand *views
     ndi_call *call = &own->call;
     ndi_start_call(call, style);
     /* A trail learns these when it runs. */
-    const bool has_duals = style == &ndi_duals_style;
+    const bool has_duals = style != &ndi_trail_style;
     const uint32_t active = has_duals ? own->active : 0;
     for (int i = 0; i < NDI_HUGE_SLOT; i++)
         ndi_pass_constant(call, (int)(active >> i * NDK_MASK_BITS & ((1U << NDK_MASK_BITS) - 1)));
-    ndi_pass_constant(call, has_duals && is_huge(own));
+    ndi_pass_constant(call, style == &ndi_duals_style && is_huge(own));
     for (int i = NDI_OWN_SLOTS; i < own->count; i++)
         ndi_pass_argument(call, &own->args[i], &views[i]);
     if (own->program->checked) ndi_pass_faults(call, &own->faults.record);
     ndi_sign_call(own->program, call, own->queue, own->domain.rank, own->domain.dim);
-    /* It gains nothing from knowing layouts, so one variant serves all. */
-    if (style == &ndi_trail_style) ndi_generalise(&call->signature);
+    /* The others gain nothing from knowing layouts, so one variant serves all. */
+    if (style != &ndi_duals_style) ndi_generalise(&call->signature);
     call->args[0] = &own->job;
     call->arg_bytes[0] = sizeof own->job;
 }
@@ -218,7 +233,8 @@ static nd_status submit(reversal *own, ndi_variant *variant, int entry, int64_t 
                                .arg_count = own->call.arg_count,
                                .items = items,
                                .weight = (int)ndi_min(weight, INT32_MAX),
-                               .grid = ndi_flat_grid(ndi_ceil_div(items, NDK_THREADS), NDK_THREADS)};
+                               .grid =
+                                   ndi_flat_grid(ndi_ceil_div(items, NDK_THREADS), NDK_THREADS)};
     return ndi_submit_aside(own->program, &own->call, own->queue, &launch);
 }
 
@@ -248,16 +264,20 @@ static nd_status launch(reversal *own, ndi_variant *variant, int64_t *longest) {
     ndk_backward *job = &own->job;
     const ndi_signature *signature = &variant->signature;
     const bool takes_grids = ndi_traits_of(own->queue)->takes_grids;
-    const int64_t merged = ndi_plan_sinks(own->queue, own->count, own->views, job);
-    nd_array sums = ndi_make_array(
-        own->queue, nd_u64, &ND_EXTENT(takes_grids ? 1 : job->workers, merged ? job->apart : 0), true);
+    const int64_t merged = signature->style == &ndi_count_style
+                               ? 0
+                               : ndi_plan_sinks(own->queue, own->count, own->views, job);
+    nd_array sums =
+        ndi_make_array(own->queue, nd_u64,
+                       &ND_EXTENT(takes_grids ? 1 : job->workers, merged ? job->apart : 0), true);
     job->sums = sums.data_;
     nd_status status = sums.status ? sums.status : copy_plain_views(own);
     if (!status) sign(own, signature->style, own->passed);
     if (!status && signature->style == &ndi_trail_style) status = widen(own, variant);
     if (!status) {
-        own->shared->has_changed_nothing = false;
-        status = submit(own, variant, NDI_MAIN_ENTRY, job->workers, job->domain.items / job->workers);
+        own->shared->has_changed_nothing &= signature->style == &ndi_count_style;
+        status =
+            submit(own, variant, NDI_MAIN_ENTRY, job->workers, job->domain.items / job->workers);
         const nd_status freed = merged ? submit(own, variant, NDI_MERGE_ENTRY, merged, 0) : ND_OK;
         if (!status) status = freed;
     }
@@ -285,11 +305,24 @@ static nd_status launch_duals(reversal *own, ndi_variant *variant, int64_t *long
     return launch(own, variant, longest);
 }
 
+static void list_axes_in_order(reversal *own) {
+    for (int axis = 0; axis < own->domain.rank; axis++)
+        own->job.domain.axis[axis].value = (uint64_t)own->domain.dim[axis];
+}
+
+static nd_status launch_count(reversal *own, ndi_variant *variant) {
+    int64_t longest = 0;
+    list_axes_in_order(own);
+    own->job.workers = ndi_min(own->job.domain.items, COUNTED_ITEMS);
+    const nd_status status = launch(own, variant, &longest);
+    if (!status) variant->has_room = longest ? -1 : 1;
+    return status;
+}
+
 static nd_status launch_trails(reversal *own, ndi_variant *variant, int64_t *longest) {
     ndk_backward *job = &own->job;
     const nd_device_info *device = &own->queue->device->info;
-    for (int axis = 0; axis < own->domain.rank; axis++)
-        job->domain.axis[axis].value = (uint64_t)own->domain.dim[axis];
+    list_axes_in_order(own);
     job->room = ndi_max(own->program->longest_trail, FIRST_ROOM);
     if (job->room >= UINT32_MAX - 16)
         return ndi_fail(ND_ERR_MEMORY, "one index of %s takes %lld steps, too many for a trail",
@@ -301,7 +334,8 @@ static nd_status launch_trails(reversal *own, ndi_variant *variant, int64_t *lon
     for (int64_t workers = ndi_max(ndi_min(ndi_min(wanted, allowed), job->domain.items), 1);
          workers > 0 && nodes.status == ND_ERR_MEMORY; workers /= 4) {
         job->workers = workers;
-        nodes = ndi_make_array(own->queue, nd_u8, &ND_EXTENT(workers, job->room, NDK_NODE_BYTES), false);
+        nodes = ndi_make_array(own->queue, nd_u8, &ND_EXTENT(workers, job->room, NDK_NODE_BYTES),
+                               false);
     }
     job->nodes = nodes.data_;
     const nd_status status = nodes.status ? nodes.status : launch(own, variant, longest);
@@ -325,27 +359,39 @@ static nd_status prepare(reversal *own) {
 }
 
 /* A bundle gets a trail whether or not this run needed one. */
-static nd_status rehearse(reversal *own, bool with_duals) {
+static nd_status rehearse(reversal *own, int ways) {
     ndi_variant *variant = NULL;
-    const nd_status status = with_duals ? find_code(own, &ndi_duals_style, &variant) : ND_OK;
+    nd_status status = ways & NDI_COUNTS ? find_code(own, &ndi_count_style, &variant) : ND_OK;
+    if (!status && ways & NDI_USES_DUALS) status = find_code(own, &ndi_duals_style, &variant);
     return status ? status : find_trail(own, &variant);
 }
 
-/* `uses_duals` starts as whether to try them, and ends as whether they have run. */
-static nd_status reverse(reversal *own, bool *uses_duals) {
+/* Leaves `duals` as NULL if the launch must do without. */
+static nd_status find_duals(reversal *own, ndi_variant **duals) {
+    bool suits = false;
+    ndi_variant *count = NULL;
+    nd_status status = ndi_suits_duals(own->program, &suits);
+    if (status || !suits || !could_use_duals(own)) return status;
+    if (must_count(own)) status = find_code(own, &ndi_count_style, &count);
+    if (!status && count) own->ways |= NDI_COUNTS;
+    if (!status && count && !count->has_room) status = launch_count(own, count);
+    if (!status && (!count || count->has_room > 0))
+        status = find_code(own, &ndi_duals_style, duals);
+    if (!status && *duals) own->ways |= NDI_USES_DUALS;
+    if (status) *duals = NULL;
+    return status == ND_ERR_UNSUPPORTED || status == ND_ERR_COMPILE ? ND_OK : status;
+}
+
+static nd_status reverse(reversal *own, const ndi_reversed *given) {
     ndk_backward *job = &own->job;
     job->domain.items = ndi_product(own->domain.rank, own->domain.dim);
     if (job->domain.items == 0) return ND_OK;
-    if (own->queue->device->rehearsal) return rehearse(own, *uses_duals);
-    nd_status status = group_views(own);
-    if (!status) status = prepare(own);
-    if (!status && *uses_duals) status = ndi_suits_duals(own->program, uses_duals);
-    if (status) return status;
+    if (own->queue->device->rehearsal) return rehearse(own, given->ways);
     ndi_variant *variant = NULL;
     int64_t longest = 1;
-    if (*uses_duals && could_use_duals(own)) status = find_code(own, &ndi_duals_style, &variant);
-    if (status == ND_ERR_UNSUPPORTED || status == ND_ERR_COMPILE) status = ND_OK, variant = NULL;
-    *uses_duals = variant;
+    nd_status status = group_views(own);
+    if (!status) status = prepare(own);
+    if (!status) status = find_duals(own, &variant);
     job->fast_axis = own->domain.rank - 1;
     if (!status && variant) status = launch_duals(own, variant, &longest);
     job->takes_all = !variant;
@@ -357,10 +403,10 @@ static nd_status reverse(reversal *own, bool *uses_duals) {
     return status;
 }
 
-static nd_status reverse_checking(reversal *own, bool *uses_duals) {
-    if (!own->program->checked) return reverse(own, uses_duals);
+static nd_status reverse_checking(reversal *own, const ndi_reversed *given) {
+    if (!own->program->checked) return reverse(own, given);
     const nd_status status = ndi_open_faults(own->queue, &own->faults);
-    return ndi_close_faults(&own->faults, status ? status : reverse(own, uses_duals));
+    return ndi_close_faults(&own->faults, status ? status : reverse(own, given));
 }
 
 static reversal *start(ndi_reverser *shared) {
@@ -393,11 +439,10 @@ nd_status ndi_reverse_kernel(ndi_reverser *shared, ndi_program *program, const n
         ndi_open_program(program, &ndi_each_style, arguments->count, arguments->args, &own->opened);
     for (int i = 0; i < arguments->count && !status; i++)
         add_given(own, arguments, i, &arguments->args[i], &own->opened.views[i]);
-    bool uses_duals = arguments->may_use_duals;
-    if (!status) status = reverse_checking(own, &uses_duals);
-    status = NDI_NOTE(status, "backward", NDI_NOTED(*domain, arguments->active, (int)uses_duals),
-                      .text = program->function, .program = program,
-                      .more_count = arguments->count, .more = arguments->args);
+    if (!status) status = reverse_checking(own, arguments);
+    status = NDI_NOTE(status, "backward", NDI_NOTED(*domain, arguments->active, own->ways),
+                      .text = program->function, .program = program, .more_count = arguments->count,
+                      .more = arguments->args);
     ndi_close_arguments(&own->opened, status);
     free(own);
     return status;
@@ -441,21 +486,21 @@ nd_status ndi_reverse_formula(ndi_reverser *shared, nd_view seeds, bool adds, co
     reversal *own = start(shared);
     if (!own) return ndi_out_of_memory();
     uint64_t handle = 0;
-    bool uses_duals = operands->may_use_duals;
-    nd_status status =
-        ndi_open_formula(&seeds, text, operands->count, operands->args, &own->opened, &own->formula);
+    nd_status status = ndi_open_formula(&seeds, text, operands->count, operands->args, &own->opened,
+                                        &own->formula);
     if (!status) status = ndi_stretch_formula(&own->formula, seeds.extent.rank, seeds.extent.dim);
     if (!status)
-        status = ndi_acquire_formula(&own->formula, "grad/formula.cuh",
-                                     adds ? "add_formula" : "store_formula", &handle, &own->program);
+        status =
+            ndi_acquire_formula(&own->formula, "grad/formula.cuh",
+                                adds ? "add_formula" : "store_formula", &handle, &own->program);
     if (!status) {
         if (ndi_count(&own->opened.target.layout) > 0) add_formula(own, operands);
-        if (own->domain.rank > 0) status = reverse(own, &uses_duals);
+        if (own->domain.rank > 0) status = reverse(own, operands);
         ndi_handle_release(handle);
     }
-    status = NDI_NOTE(status, "backward_eval",
-                      NDI_NOTED(seeds, operands->active, (int)uses_duals, (int)adds), .text = text,
-                      .more_count = operands->count, .more = operands->args);
+    status =
+        NDI_NOTE(status, "backward_eval", NDI_NOTED(seeds, operands->active, own->ways, (int)adds),
+                 .text = text, .more_count = operands->count, .more = operands->args);
     ndi_close_arguments(&own->opened, status);
     free(own);
     return status;

@@ -16,12 +16,14 @@ typedef struct ndi_reverser {
 
 void ndi_reverser_free(ndi_reverser *own);
 
+enum { NDI_USES_DUALS = 1, NDI_COUNTS = 2 };
+
 /* The arguments, with the values that they had before the launch. Their memory stays as it is. */
 typedef struct ndi_reversed {
     int count;
     const nd_arg *args;
-    bool may_use_duals;
-    uint32_t active;        /* A bit for each that has a gradient. */
+    int ways;        /* For a phantom: what the launch that it repeats has used besides a trail. */
+    uint32_t active; /* A bit for each that has a gradient. */
     char *const *gradients; /* Those have the views' layouts. NULL for a phantom. */
 } ndi_reversed;
 

@@ -6,13 +6,14 @@
 
 typedef struct ndi_rule {
     const char *call;
-    /* Passes on the gradients of what the step wrote. NULL if there is no derivative, or if the call
-     * tells no arguments. If it `is_total`, `taken` has those gradients, and it may change them. */
+    /* Passes on the gradients of what the step wrote. NULL if there is no derivative, or if the
+     * call tells no arguments. If it `is_total`, `taken` has those gradients, and it may change
+     * them. */
     void (*reverse)(ndi_pass *pass, nd_view taken);
     /* Unless NULL, it may put another in this one's place, for the step's arguments. */
     const struct ndi_rule *(*refine)(const ndi_step *step);
 
-    unsigned needs;    /* A bit for each argument whose values it needs. Later ones follow bit 31. */
+    unsigned needs; /* A bit for each argument whose values it needs. Later ones follow bit 31. */
     bool needs_result; /* Those of the first, as they are after the step. */
     bool is_total;     /* It writes every element of its destination, and does not read that. */
     bool is_stepped;   /* Its derivative is zero wherever it has one. */

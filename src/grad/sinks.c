@@ -59,8 +59,8 @@ int64_t ndi_plan_sinks(const ndi_queue *queue, int count, const ndi_operand *vie
             sink->low = (char *)pools[i].low; // NOLINT(performance-no-int-to-ptr)
             sink->words = (int64_t)(pools[i].high - pools[i].low) / 4;
             sink->first = job->apart;
-            merged = ndi_max(merged,
-                             (ndi_traits_of(queue)->takes_grids ? plan_sums : plan_pages)(sink, job));
+            merged = ndi_max(
+                merged, (ndi_traits_of(queue)->takes_grids ? plan_sums : plan_pages)(sink, job));
         }
         sink->low = leader->low, sink->words = leader->words, sink->first = leader->first;
         sink->share = leader->share, sink->copies = leader->copies;

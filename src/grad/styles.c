@@ -27,6 +27,7 @@ nd_status ndi_suits_duals(ndi_program *program, bool *suits) {
         const bool is_unsuited = text.failed || ndi_hold_of(text.data) == NDI_HOLDS_POINTERS ||
                                  program->own_structs || program->checked || program->debug;
         const bool failed = text.failed;
+        if (!failed) program->straight_length = ndi_straight_length(text.data);
         ndi_text_free(&text);
         if (failed) return ndi_out_of_memory();
         program->suits_duals = is_unsuited ? -1 : 1;
@@ -35,7 +36,9 @@ nd_status ndi_suits_duals(ndi_program *program, bool *suits) {
     return ND_OK;
 }
 
-static bool has_duals(const ndi_signature *signature) { return signature->style == &ndi_duals_style; }
+static bool has_duals(const ndi_signature *signature) {
+    return signature->style != &ndi_trail_style;
+}
 
 static bool is_active(const ndi_signature *signature, int slot) {
     const int number = slot - NDI_OWN_SLOTS;
@@ -57,28 +60,25 @@ static void print_duals_settings(ndi_text *out, const ndi_program *program,
     ndi_print_walk_settings(out, program, signature);
     ndi_print(out, "#define ND_DUALS 1\n#define ND_SUM_TYPE %s\n#define ND_KEEPS %s\n",
               makeup & NDI_F64 ? "double" : "float", hold ? "true" : "false");
-    ndi_print(out, "#define ND_CODE_TYPE uint%d_t\n", signature->slots[NDI_HUGE_SLOT].value ? 64 : 32);
+    ndi_print(out, "#define ND_CODE_TYPE uint%d_t\n",
+              signature->slots[NDI_HUGE_SLOT].value ? 64 : 32);
 }
 
 static void print_head(ndi_text *out, const ndi_program *program, const ndi_signature *signature) {
     if (has_duals(signature)) print_duals_settings(out, program, signature);
+    if (signature->style == &ndi_count_style) ndi_print(out, "#define ND_COUNTING 1\n");
+    if (signature->style != &ndi_duals_style) ndi_print(out, "#define ND_MAY_BE_LONG 1\n");
     ndi_print(out,
               "#define ND_GRADIENT 1\n#define ND_SPECIALISED 1\n#define ND_SINKS %d\n"
               "#include \"ndk/grad/%s_entry.cuh\"\n",
               signature->count, signature->style->name);
 }
 
-static int64_t floats_in(const nd_type *type) {
-    const nd_type *part = ndi_innermost(type);
-    int64_t count = part->kind == NDI_COMPLEX ? 2 : part == nd_f32 || part == nd_f64;
-    for (int i = 0; i < part->member_count; i++) count += floats_in(part->members[i].type);
-    return count * ndi_part_count(type);
-}
-
 /* The members of a struct that the source defines are taken by position. That also makes sure that
  * it has none which the host does not know. */
 static void print_visit(ndi_text *out, const nd_type *type, int s, bool by_position) {
-    ndi_print(out, "ND_FN void nd_visit(const nd_type_%d &nd_from, auto &nd_own, auto nd_f) {\n", s);
+    ndi_print(out, "ND_FN void nd_visit(const nd_type_%d &nd_from, auto &nd_own, auto nd_f) {\n",
+              s);
     for (int i = 0; i < type->member_count && by_position; i++)
         ndi_print(out, "%snd_m%d%s", i ? ", " : "    auto &[", i,
                   i == type->member_count - 1 ? "] = nd_own;\n" : "");
@@ -101,8 +101,8 @@ static void print_liftings(ndi_text *out, const ndi_structs *structs, bool by_po
                   "template <> struct nd::detail::grad::lifting<nd_type_%d>\n"
                   "    : nd::detail::grad::lifting_struct<nd_type_%d_active, %s, %lld> {};\n",
                   s, s, is_pure ? ndi_float_for(ndi_makeup_of(type), false)->spelling : "void",
-                  (long long)floats_in(type));
-        if (floats_in(type) == 0) continue;
+                  (long long)ndi_floats_in(type));
+        if (ndi_floats_in(type) == 0) continue;
         ndi_print(out,
                   "template <> struct nd::detail::grad::lowering<nd_type_%d_active>\n"
                   "    : nd::detail::unqualified<nd_type_%d> {};\n",
@@ -149,7 +149,9 @@ static void print_duals_call(ndi_text *out, const ndi_program *program,
                              const ndi_signature *signature) {
     ndi_print(out, "struct nd_pointers { char *nd_at[2 * ND_SINKS]; };\n"
                    "#define ND_GRADIENTS const nd_pointers nd_gradients{{");
-    for (int i = 0; i < signature->count; i++) ndi_print(out, "nd_job.sinks[%d].gradient, nd::detail::grad::origin_of(nd_job.sinks[%d]), ", i, i);
+    for (int i = 0; i < signature->count; i++)
+        ndi_print(out, "nd_job.sinks[%d].gradient, nd::detail::grad::origin_of(nd_job.sinks[%d]), ",
+                  i, i);
     ndi_print(out, "}}\nND_FN void nd_call(nd::detail::grad::thread &nd_thread, "
                    "const nd_pointers &nd_gradients, ");
     ndi_print_parameters(out, signature);
@@ -160,8 +162,8 @@ static void print_duals_call(ndi_text *out, const ndi_program *program,
                   "    nd::detail::grad::argument<decltype(nd_a%d)> nd_b%d;\n"
                   "    auto nd_c%d = nd_b%d.pass(nd_thread, "
                   "{%d, %d, %d, %d, nd_gradients.nd_at[%d], nd_gradients.nd_at[%d]}, nd_a%d);\n",
-                  i, i, i, i, i, is_active(signature, i), slot->is_alone, slot->value < signature->rank,
-                  2 * i, 2 * i + 1, i);
+                  i, i, i, i, i, is_active(signature, i), slot->is_alone,
+                  slot->value < signature->rank, 2 * i, 2 * i + 1, i);
     }
     print_call(out, program, signature);
     ndi_print(out, ";\n");
@@ -235,7 +237,7 @@ static nd_status explain(const ndi_program *program, const char *log) {
 
 #define STYLE(name_)                                                                               \
     {                                                                                              \
-        .name = (name_), .own_slots = NDI_OWN_SLOTS, .describe = describe,                        \
+        .name = (name_), .own_slots = NDI_OWN_SLOTS, .describe = describe,                         \
         .print_head = print_head, .print_source = print_source, .print_entry = print_entry,        \
         .find_entries = find_entries, .explain = explain                                           \
     }
@@ -244,4 +246,5 @@ static void describe(ndi_text *out, const ndi_signature *signature) {
     ndi_print(out, "backwards over index<%d>", signature->rank);
 }
 
-const ndi_style ndi_duals_style = STYLE("duals"), ndi_trail_style = STYLE("trail");
+const ndi_style ndi_duals_style = STYLE("duals"), ndi_count_style = STYLE("count"),
+                ndi_trail_style = STYLE("trail");

@@ -18,7 +18,7 @@ typedef struct ndi_place {
     ndi_queue *queue; /* The tape's, or the default one of another device. */
     ndi_regions active, needed;
     bool is_input, was_active, is_needed; /* The last stays, though `needed` may become empty. */
-    int64_t first_step; /* No earlier one uses it. */
+    int64_t first_step;                   /* No earlier one uses it. */
 
     /* Values that are needed are in `copy` if there is one, and otherwise in the storage, which is
      * then held. An array that the user can write by a pointer has a copy that is kept up to date,
@@ -72,7 +72,7 @@ typedef struct ndi_tape {
     int64_t calls, blind_at;
     bool has_read, has_loans;
     bool has_read_many; /* More than one element at once, so not just a number for a log. */
-    ndi_text tainted; /* The handles of kernels whose variables may be active. */
+    ndi_text tainted;   /* The handles of kernels whose variables may be active. */
 } ndi_tape;
 
 static inline int64_t ndi_step_count(const ndi_tape *tape) {

@@ -10,8 +10,8 @@ static ndi_mutex lock;
 static _Thread_local bool is_inside;
 static ndi_failure aside;
 static ndi_tape *tapes;
-static uint64_t begun;             /* How many have. */
-static _Atomic uint64_t stamp;     /* The same while any is open, and otherwise 0. */
+static uint64_t begun;         /* How many have. */
+static _Atomic uint64_t stamp; /* The same while any is open, and otherwise 0. */
 
 void ndi_lock_tapes(void) {
     ndi_mutex_lock(&lock);
@@ -129,12 +129,14 @@ static void tell(const ndi_told *told) {
 static void protect_ended(const nd_view *view) {
     for (ndi_tape *tape = tapes; tape; tape = tape->next) {
         ndi_place *place = tape->is_open ? NULL : ndi_find_place(tape, view->storage_);
-        if (!place || place->copy.array.type || !ndi_touches_regions(&place->needed, view)) continue;
-        ndi_fail_tape(tape, tape->has_run ? ndi_fail(ND_ERR_ARGUMENT,
-                                                   "%s has written to an array that it needs, after "
-                                                   "its first nd_backward (make a new tape)",
-                                                   ndi_current_call())
-                                        : ndi_copy_place(place));
+        if (!place || place->copy.array.type || !ndi_touches_regions(&place->needed, view))
+            continue;
+        ndi_fail_tape(tape, tape->has_run
+                                ? ndi_fail(ND_ERR_ARGUMENT,
+                                           "%s has written to an array that it needs, after "
+                                           "its first nd_backward (make a new tape)",
+                                           ndi_current_call())
+                                : ndi_copy_place(place));
     }
 }
 
@@ -199,8 +201,9 @@ static bool give_way(const ndi_device *device, int64_t bytes) {
     ndi_lock_tapes();
     for (ndi_tape *tape = tapes; tape; tape = tape->next) {
         if (!is_noting(tape) || tape->queue->device != device) continue;
-        ndi_fail_tape(tape, ndi_fail(ND_ERR_MEMORY, "it gave up its memory for an array of %lld bytes",
-                                   (long long)bytes));
+        ndi_fail_tape(tape,
+                      ndi_fail(ND_ERR_MEMORY, "it gave up its memory for an array of %lld bytes",
+                               (long long)bytes));
         has_freed = true;
     }
     ndi_unlock_tapes(ND_OK);

@@ -104,7 +104,8 @@ void ndi_print_source(ndi_text *out, const ndi_program *program) {
     ndi_print(out, "\n%s\n\n#line 1 \"<ndcuda entry point>\"\n", program->source);
 }
 
-static void print_as_it_is(ndi_text *out, const ndi_program *program, const ndi_signature *signature, ndi_structs *structs) {
+static void print_as_it_is(ndi_text *out, const ndi_program *program,
+                           const ndi_signature *signature, ndi_structs *structs) {
     /* What comes before a source is out of reach of its macros. */
     const bool is_early = signature->style->is_raw && !program->own_structs;
     if (is_early) yield_names(program, structs);

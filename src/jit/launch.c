@@ -51,7 +51,8 @@ static const ndi_command_kind kind = {.run = run, .copy = copy_job, .release = r
 
 nd_status ndi_submit_aside(const ndi_program *program, const ndi_call *call, ndi_queue *queue,
                            const ndi_launch *launch) {
-    return ndi_submit(queue, (ndi_command){&kind, &(job){*launch, program->handle, NULL}, program->name},
+    return ndi_submit(queue,
+                      (ndi_command){&kind, &(job){*launch, program->handle, NULL}, program->name},
                       call->operand_count, call->operands);
 }
 

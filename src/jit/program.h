@@ -23,6 +23,7 @@ typedef struct ndi_variant {
     unsigned char parameters[NDI_MAX_SLOTS]; /* Of a user's kernel: an ndk_parameter for each. */
     bool narrows; /* A per-element function has parameters that some numbers do not fit. */
     bool is_bundled;
+    signed char has_room;  /* Of a count for duals: 1 or -1, once it has run. */
     _Atomic int lacked_by; /* Among a program's `lacks`: how many bundles have been searched. */
 
     /* These three are for a raw kernel. globals.h explains the last two. */
@@ -72,7 +73,8 @@ typedef struct ndi_program {
     /* These belong to src/grad/. The first is a kernel that this one holds, or NULL. */
     struct ndi_program *_Atomic rule;
     _Atomic int64_t longest_trail;
-    _Atomic int suits_duals; /* 1 or -1, or 0 until that is known. */
+    _Atomic int suits_duals;     /* 1 or -1, or 0 until that is known. */
+    _Atomic int straight_length; /* It is known once that is. */
 } ndi_program;
 
 /* A program with no variants that borrows all of another's source and options. */

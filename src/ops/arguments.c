@@ -85,8 +85,9 @@ nd_status ndi_open_program(ndi_program *program, const ndi_style *style, int cou
                            const nd_arg *args, ndi_arguments *opened) {
     start(opened, args);
     opened->program = program;
-    const nd_status status = open_all(
-        opened, count, style->writes_views ? NDI_WRITE_UNLESS_CONST : NDI_READ, style->takes_pointers);
+    const nd_status status =
+        open_all(opened, count, style->writes_views ? NDI_WRITE_UNLESS_CONST : NDI_READ,
+                 style->takes_pointers);
     return status || opened->queue ? status : ndi_acquire_queue(ND_DEFAULT_QUEUE, &opened->queue);
 }
 

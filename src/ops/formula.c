@@ -173,8 +173,8 @@ static nd_status create_program(const ndi_formula *formula, const char *header,
 }
 
 /* The programs of recent formulas. There is a bound, because a program may build its texts. */
-nd_status ndi_acquire_formula(const ndi_formula *formula, const char *header,
-                                 const char *function, uint64_t *handle, ndi_program **program) {
+nd_status ndi_acquire_formula(const ndi_formula *formula, const char *header, const char *function,
+                              uint64_t *handle, ndi_program **program) {
     enum { SETS = 127, WAYS = 8 };
     static struct entry {
         ndi_hash key;

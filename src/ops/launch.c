@@ -40,10 +40,9 @@ nd_status ndi_launch_raw(ndi_program *program, const nd_extent *blocks, const nd
                         &(ndi_shape){blocks->rank, blocks->dim, threads, shared_bytes});
     /* What this device cannot run may be meant for another. */
     if (opened.queue) {
-        const nd_status noted =
-            NDI_NOTE(status == ND_ERR_UNSUPPORTED ? ND_OK : status, "launch",
-                     .text = program->function, .program = program, .more_count = count,
-                     .more = args);
+        const nd_status noted = NDI_NOTE(status == ND_ERR_UNSUPPORTED ? ND_OK : status, "launch",
+                                         .text = program->function, .program = program,
+                                         .more_count = count, .more = args);
         if (noted) status = noted;
     }
     return ndi_close_arguments(&opened, status);

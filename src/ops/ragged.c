@@ -2,8 +2,8 @@
 
 #include "core/error.h"
 #include "core/handle.h"
-#include "jit/kernel.h"
 #include "jit/bundles/notes.h"
+#include "jit/kernel.h"
 #include "jit/styles/emit.h"
 #include "ops/arguments.h"
 #include "ops/copy.h"

@@ -117,7 +117,8 @@ nd_status nd_read_reduce(nd_view from, nd_op op, const nd_type *type, void *resu
 /* The extent that all the views broadcast to, if there is one. */
 static nd_extent common_extent(const ndi_formula *formula) {
     nd_extent extent = {0};
-    for (const ndi_operand *view = formula->views; view < formula->views + formula->view_count; view++)
+    for (const ndi_operand *view = formula->views; view < formula->views + formula->view_count;
+         view++)
         ndi_widen_extent(&extent, view->layout.rank, view->layout.dim);
     return extent;
 }

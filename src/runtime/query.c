@@ -27,7 +27,8 @@ nd_queue nd_queue_of(nd_view view) {
 const char *nd_device_of(nd_view view) {
     NDI_ENTER(__func__);
     ndi_operand operand;
-    const char *id = ndi_open_quietly(&view, NDI_READ, &operand) ? NULL : operand.queue->device->info.id;
+    const char *id =
+        ndi_open_quietly(&view, NDI_READ, &operand) ? NULL : operand.queue->device->info.id;
     ndi_close(&operand);
     return id;
 }

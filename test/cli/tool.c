@@ -32,15 +32,20 @@ Test(tool, run_saves_prints_and_compares) {
 Test(tool, run_checks_gradients) {
     write_temporary("g.cu", "void k(auto i, auto x, auto n, double grain) {\n"
                             "  const auto *p = &x[i];\n"
-                            "  x[i] = n[i] ? rint(*p / grain) * grain : *p * max(*p, 2 * *p) + abs(*p) + max(*p, 0); }\n"
-                            "__global__ void raw(double *x) { *x *= 2; }");
+                            "  x[i] = n[i] ? rint(*p / grain) * grain : *p * max(*p, 2 * *p) + "
+                            "abs(*p) + max(*p, 0); }");
+    write_temporary("raw.cu", "__global__ void raw(double *x) { *x *= 2; }");
 #define CHECKED(...) TOOL("run", "g.cu", __VA_ARGS__, "--gradient-check")
-    ENDS(CHECKED("k", "x=normal:f64:50", "zeros:i32:50", "0"), 0, "gradient of x: agrees at 40 of 50");
+    ENDS(CHECKED("k", "x=normal:f64:50", "zeros:i32:50", "0"), 0,
+         "gradient of x: agrees at 40 of 50");
     ENDS(CHECKED("k", "x=full:f64:2:1e-8", "zeros:i32:2", "0"), 0, "2 are at kinks");
     ENDS(CHECKED("k", "x=normal:f64:3", "ones:i32:3", "1e-13"), 1,
          "gradient of x: 3 of 3 values differ; the first, at (0), is 0 and not ");
-    ENDS(CHECKED("raw", "ones:f64:1", "--grid", "1", "--block", "1"), 1, "nd_launch of raw, which has no");
-    ENDS(SCALE("zeros:i32:2x3", "in.npy", "1", "--gradient-check"), 2, "needs an array of f32 or f64");
+    ENDS(TOOL("run", "raw.cu", "raw", "ones:f64:1", "--grid", "1", "--block", "1",
+              "--gradient-check"),
+         1, "nd_launch of raw, which has no");
+    ENDS(SCALE("zeros:i32:2x3", "in.npy", "1", "--gradient-check"), 2,
+         "needs an array of f32 or f64");
 }
 
 Test(tool, run_makes_every_kind_of_argument) {

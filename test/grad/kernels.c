@@ -192,3 +192,39 @@ Test(gradients_of_kernels, add_up_a_shared_parameter_in_double) {
     OK(nd_reduce(loss, ND_SUM, out));
     HOLDS(gradient_by(tape, loss, rate), float, (float)(0.1f * (double)count));
 }
+
+/* The sample's kernels, in double. */
+static void material_points(const nd_type *real) {
+    typedef struct Particle {
+        double position[2], velocity[2], gradient[2][2], strain[2][2];
+    } Particle;
+    typedef struct Node {
+        double motion[2], mass;
+    } Node;
+    const nd_type *vec2 = nd_vector(real, 2), *mat2 = nd_matrix(real, 2, 2);
+    const nd_type *types[] = {
+        ND_STRUCT(Particle, ND_MEMBER(position, vec2), ND_MEMBER(velocity, vec2),
+                  ND_MEMBER(gradient, mat2), ND_MEMBER(strain, mat2)),
+        ND_STRUCT(Node, ND_MEMBER(motion, vec2), ND_MEMBER(mass, real)), NULL};
+    static nd_kernel kernels[3];
+    const char *const names[] = {"to_grid", "on_grid", "from_grid"};
+    for (int i = 0; i < 3 && !kernels[2].handle_; i++)
+        kernels[i] = keep_kernel(nd_kernel_from_source(
+            RUN("sed", "s/float/double/g", BESIDE("../../../samples/mpm.cu")).out, names[i],
+            &(nd_kernel_options){.types = types}));
+    const nd_array particles = given(types[0], ND_EXTENT(20)),
+                   grid = local(types[1], ND_EXTENT(16, 16));
+    const nd_view position = nd_member(particles, "position"),
+                  strain = nd_member(particles, "strain");
+    OK(nd_eval(position, "3 * a + 4", position));
+    OK(nd_eval(strain, "a / 8 + nd::identity<double, 2>()", strain));
+    for (int step = 0; step < 2; step++) {
+        OK(nd_fill(grid, 0));
+        OK(nd_for_each(kernels[0], particles.extent, grid, nd_const(particles), 0.02));
+        OK(nd_for_each(kernels[1], grid.extent, grid, 0.01));
+        OK(nd_for_each(kernels[2], particles.extent, particles, nd_const(grid)));
+    }
+    gives(particles);
+}
+
+Test(large, gradients_of_the_material_point_method) { check_gradient(material_points); }

@@ -12,8 +12,8 @@ static nd_array indices(nd_extent extent, const int32_t *values) {
 static void expressions(const nd_type *real) {
     const nd_array x = given(real, ND_EXTENT(4, 3)), row = given(real, ND_EXTENT(3)),
                    one = given(real, ND_SCALAR);
-    OK(nd_eval(x, "a > 0.7f ? max(a, b) * c : exp(-a) / d + position[0] * b + float(e)", x, row, one, 2.5,
-               indices(ND_EXTENT(3), (int32_t[]){1, 2, 3})));
+    OK(nd_eval(x, "a > 0.7f ? max(a, b) * c : exp(-a) / d + position[0] * b + float(e)", x, row,
+               one, 2.5, indices(ND_EXTENT(3), (int32_t[]){1, 2, 3})));
     gives(x);
     /* Every value is read before any is written. */
     const nd_view flat = nd_view_as(x, ND_EXTENT(12));
@@ -37,8 +37,9 @@ Test(gradients_of_operations, expressions_take_matrices_and_complex_numbers) {
 }
 
 Test(gradients_of_operations, conversions_pass_through_halves_and_stop_at_integers) {
-    const nd_array x = array_of(nd_f32, ND_EXTENT(2), (float[]){1.5f, 3}), half = field(nd_f16, x.extent),
-                   whole = field(nd_i32, x.extent), loss = field(nd_f32, ND_SCALAR);
+    const nd_array x = array_of(nd_f32, ND_EXTENT(2), (float[]){1.5f, 3}),
+                   half = field(nd_f16, x.extent), whole = field(nd_i32, x.extent),
+                   loss = field(nd_f32, ND_SCALAR);
     const nd_tape tape = nd_tape_begin(&x, 1);
     OK(nd_eval(half, "a", x));
     OK(nd_eval(whole, "a", x));
@@ -127,8 +128,8 @@ Test(gradients_of_operations, products) { check_gradient(products); }
 
 static void transforms(const nd_type *real) {
     for (int n = 4; n <= 5; n++) {
-        const nd_array signal = given(real, ND_EXTENT(3, n)), half = given(nd_c128, ND_EXTENT(3, 3)),
-                       other = local(real, signal.extent);
+        const nd_array signal = given(real, ND_EXTENT(3, n)),
+                       half = given(nd_c128, ND_EXTENT(3, 3)), other = local(real, signal.extent);
         OK(nd_inverse_fft(other, half, ND_INDEX(0, 1))), gives(other);
         OK(nd_fft(half, signal, ND_INDEX(0, 1))), gives(half);
         OK(nd_fft(half, half, ND_INDEX(1))), gives(half);
@@ -157,7 +158,8 @@ static void rearrangements(const nd_type *real) {
                    both = local(real, ND_EXTENT(2, 6));
     for (nd_edge edge = ND_EDGE_ZERO; edge <= ND_EDGE_SYMMETRIC; edge++) {
         OK(nd_fill_halo(wide, ND_INDEX(3, 1), edge)), gives(wide);
-        OK(nd_pad(wide, nd_section(wide, ND_INDEX(2, 1), x.extent), ND_INDEX(2, 1), edge)), gives(wide);
+        OK(nd_pad(wide, nd_section(wide, ND_INDEX(2, 1), x.extent), ND_INDEX(2, 1), edge)),
+            gives(wide);
         OK(nd_pad(wide, x, ND_INDEX(5, 1), edge)), gives(wide);
     }
     OK(nd_concatenate(both, (nd_view[]){x, nd_flip(x, 1), nd_slice(x, 1, 0, 0, 1)}, 3, 1));

@@ -71,9 +71,7 @@ static void take_step(void) {
     const nd_view a = source('a', 3, kind == 1 ? 2 : 4);
     nd_array old = pools[pool];
     switch (kind) {
-    case 0:
-        OK(nd_reduce(to, op, a)), say("    write(t, reduce(%d, read(a)))\n", op);
-        break;
+    case 0: OK(nd_reduce(to, op, a)), say("    write(t, reduce(%d, read(a)))\n", op); break;
     case 1:
         OK(nd_pad(to, a, ND_INDEX(0, 1), edge));
         say("    write(t, pad(read(a), (1, 1, 0, 0), %d))\n", edge);
@@ -87,13 +85,12 @@ static void take_step(void) {
         OK(nd_concatenate(to, (nd_view[]){nd_slice(a, 0, 1, 2, 1), source('b', 1, 4)}, 2, 0));
         say("    write(t, torch.cat([read(a)[1:], read(b)]))\n");
         break;
-    case 6:
-        OK((pools[pool] = nd_clone(old)).status), OK(nd_free(old));
-        break;
+    case 6: OK((pools[pool] = nd_clone(old)).status), OK(nd_free(old)); break;
     case 7:
     case 8:
         OK(nd_eval(to, "tanh(a * b) + a / 2", kind == 7 ? to : a, source('b', 3, 4)));
-        say("    x = read(%c)\n    write(t, (x * read(b)).tanh() + x / 2)\n", kind == 7 ? 't' : 'a');
+        say("    x = read(%c)\n    write(t, (x * read(b)).tanh() + x / 2)\n",
+            kind == 7 ? 't' : 'a');
         break;
     case 12: OK(nd_scan(to, ND_SUM, a, 1)), say("    write(t, read(a).cumsum(1))\n"); break;
     case 13:
@@ -148,8 +145,10 @@ static void compare_with_differences(const problem *own, const double *gradient)
 
 static void check_programs(int count, bool asks_torch) {
     const nd_extent extent = ND_EXTENT(POOLS, LENGTH);
-    problem own = {.values = field(nd_f64, extent), .weights = field(nd_f64, extent),
-                   .results = field(nd_f64, extent), .loss = field(nd_f64, ND_SCALAR)};
+    problem own = {.values = field(nd_f64, extent),
+                   .weights = field(nd_f64, extent),
+                   .results = field(nd_f64, extent),
+                   .loss = field(nd_f64, ND_SCALAR)};
     order = array_of(nd_i32, ND_EXTENT(3), (int32_t[]){2, 0, 2});
     mingle = kernel_in(BESIDE("random.cu"), "mingle", nd_f64);
     spread = kernel_in(BESIDE("random.cu"), "spread", nd_f64);

@@ -1,9 +1,12 @@
-/* What has no derivative is refused by name, but only if the loss depends on an input through it. */
+/* What has no derivative is refused by name, but only if the loss depends on an input through it.
+ */
 #include "gradients.h"
 
 SUITE(refused_gradients);
 
-#define RAW "__global__ void k(double *to, const double *from) { to[threadIdx.x] = 2 * from[threadIdx.x]; }"
+#define RAW                                                                                        \
+    "__global__ void k(double *to, const double *from) { to[threadIdx.x] = 2 * "                   \
+    "from[threadIdx.x]; }"
 
 static nd_array x, y;
 static const char *source;
@@ -64,8 +67,9 @@ static void copy_between_pointers(void) {
 }
 
 static void copy_through_a_variable(void) {
-    const nd_kernel kernel = kernel_of("__constant__ double table[4];\n"
-                                       "__global__ void k(double *to) { to[threadIdx.x] = table[threadIdx.x]; }");
+    const nd_kernel kernel =
+        kernel_of("__constant__ double table[4];\n"
+                  "__global__ void k(double *to) { to[threadIdx.x] = table[threadIdx.x]; }");
     OK(nd_kernel_set(kernel, "table", x));
     OK(nd_launch(kernel, ND_EXTENT(1), ND_EXTENT(4), 0, y));
 }
@@ -91,7 +95,8 @@ static void square_on_the_host(void) {
     OK(nd_write(y, values, sizeof values));
 }
 
-REFUSED(a_round_trip, "nd_write, which has no derivative: it followed an nd_read", square_on_the_host())
+REFUSED(a_round_trip, "nd_write, which has no derivative: it followed an nd_read",
+        square_on_the_host())
 REFUSED(a_raw_kernel, "nd_launch of k, which has no derivative: give it one with nd_tape_rule",
         OK(launch_raw(y, x)))
 REFUSED(raw_pointers, "a raw kernel that took pointers", double *to = nd_data(nd_const(y)),
@@ -168,11 +173,13 @@ static void check_kernel(const char *body, const char *words) {
 
 Test(refused_gradients, kernels_that_would_lose_a_derivative) {
     check_kernel("auto s = nd::rng(1, i).uniform(); s += x[i]; y[i] = s + *&h[i];", "<source>:2");
-    check_kernel("long bits = *(const long *)&x[i]; y[i] = bits;", "no_gradient_through_a_pointer_cast");
+    check_kernel("long bits = *(const long *)&x[i]; y[i] = bits;",
+                 "no_gradient_through_a_pointer_cast");
 }
 
 Test(refused_gradients, kernels_that_depend_on_the_order_of_threads) {
-    check_kernel("int slot = nd::atomic_add(&n(), 1); y(slot) = *&x[i];", "uses what an atomic returns");
+    check_kernel("int slot = nd::atomic_add(&n(), 1); y(slot) = *&x[i];",
+                 "uses what an atomic returns");
     check_kernel("nd::atomic_max(&y(0), *&x[i]);", "an atomic other than atomic_add");
 }
 
@@ -215,7 +222,8 @@ Test(refused_gradients, nothing_that_the_loss_does_not_pass_through) {
 static void marked_by_a_kernel(const nd_type *real) {
     begin();
     static nd_kernel kernel;
-    if (!kernel.handle_) kernel = kernel_of("void k(auto i, auto x, auto noise) { x[i] *= *&noise[i]; }");
+    if (!kernel.handle_)
+        kernel = kernel_of("void k(auto i, auto x, auto noise) { x[i] *= *&noise[i]; }");
     const nd_array noise = local(real, x.extent);
     OK(nd_linspace(noise, 2, 1));
     for (int step = 0; step < 2; step++) {
@@ -235,7 +243,8 @@ static void with_rules(const nd_type *real) {
     static const char raw[] =
         "__global__ void k(double *x, const double *w, const int *shift, double by) {\n"
         "    x[threadIdx.x] = x[threadIdx.x] * x[threadIdx.x] * w[threadIdx.x] * by + *shift; }\n"
-        "__global__ void back(const double *x, const double *w, const int *, double by, double *dx,\n"
+        "__global__ void back(const double *x, const double *w, const int *, double by, double "
+        "*dx,\n"
         "                     double *dw) {\n"
         "    const int i = threadIdx.x;\n"
         "    dw[i] += dx[i] * x[i] * x[i] * by, dx[i] *= 2 * x[i] * w[i] * by; }\n";
@@ -251,7 +260,8 @@ static void with_rules(const nd_type *real) {
     }
     x = given(real, ND_EXTENT(4)), y = given(real, x.extent);
     for (int step = 0; step < 2; step++)
-        OK(nd_launch(kernels[0], ND_EXTENT(1), ND_EXTENT(4), 0, x, y, local(nd_i32, ND_SCALAR), 1.5));
+        OK(nd_launch(kernels[0], ND_EXTENT(1), ND_EXTENT(4), 0, x, y, local(nd_i32, ND_SCALAR),
+                     1.5));
     OK(nd_for_each(kernels[1], x.extent, y, x));
     gives(x), gives(y);
 }
@@ -265,6 +275,7 @@ Test(refused_gradients, a_rule_that_does_not_compile_is_named) {
     const nd_tape tape = nd_tape_begin(&x, 1);
     OK(nd_launch(forward, ND_EXTENT(1), ND_EXTENT(4), 0, y, x));
     OK(nd_tape_end(tape));
-    FAILS(nd_backward(tape, nd_project(y, 0, 0)), ND_ERR_COMPILE, "the derivative of nd_launch of k");
+    FAILS(nd_backward(tape, nd_project(y, 0, 0)), ND_ERR_COMPILE,
+          "the derivative of nd_launch of k");
     OK(nd_tape_free(tape));
 }

@@ -49,7 +49,8 @@ Test(tapes, refuse_calls_out_of_turn_and_bad_losses) {
     OK(nd_backward(tape, loss));
     HOLDS(nd_gradient(tape, nd_flip(x, 0)), double, 1, 1);
     FAILS(nd_gradient(tape, all).status, ND_ERR_ARGUMENT, "not inside an input");
-    FAILS(nd_gradient(tape, nd_project(nd_project(all, 0, 0), 0, 1)).status, ND_ERR_ARGUMENT, "inside");
+    FAILS(nd_gradient(tape, nd_project(nd_project(all, 0, 0), 0, 1)).status, ND_ERR_ARGUMENT,
+          "inside");
     const nd_view gradient = nd_gradient(tape, x);
     OK(nd_tape_free(tape));
     FAILS(nd_fill(gradient, 0), ND_ERR_FREED, "");
@@ -91,7 +92,8 @@ Test(tapes, are_not_fooled_by_writes_after_the_end) {
     tape = squares(x, loss);
     OK(nd_backward(tape, loss));
     OK(nd_fill(x, 6));
-    FAILS(nd_backward(tape, loss), ND_ERR_ARGUMENT, "nd_fill has written to an array that it needs");
+    FAILS(nd_backward(tape, loss), ND_ERR_ARGUMENT,
+          "nd_fill has written to an array that it needs");
     OK(nd_free(x));
     HOLDS(nd_gradient(tape, x), double, 10, 10);
     OK(nd_tape_free(tape));
@@ -132,7 +134,8 @@ Test(tapes, undo_a_write_that_came_from_another_queue_or_a_replay) {
 
 static void *descend(void *start) {
     const nd_options own = {.queue = nd_queue_create(NULL)};
-    const nd_array x = nd_allocate(nd_f64, ND_EXTENT(2), &own), loss = nd_allocate(nd_f64, ND_SCALAR, &own);
+    const nd_array x = nd_allocate(nd_f64, ND_EXTENT(2), &own),
+                   loss = nd_allocate(nd_f64, ND_SCALAR, &own);
     nd_status status = nd_fill(x, *(double *)start);
     for (int step = 0; step < 20 && !status; step++) {
         const nd_tape tape = nd_tape_begin(&x, 1);
@@ -169,8 +172,8 @@ Test(tapes, keep_only_what_changes) {
     const int64_t count = on_gpu() ? 1 << 14 : 1 << 19;
     const nd_array x = field(nd_f64, ND_EXTENT(count)), factor = field(nd_f64, x.extent),
                    copy = field(nd_f64, x.extent), loss = field(nd_f64, ND_SCALAR);
-    const nd_kernel scale =
-        kernel_of("void k(nd::index<1> i, auto x, auto by) { x(5 * i[0]) *= *&by[i] * x(5 * i[0]); }");
+    const nd_kernel scale = kernel_of(
+        "void k(nd::index<1> i, auto x, auto by) { x(5 * i[0]) *= *&by[i] * x(5 * i[0]); }");
     OK(nd_fill(x, 1)), OK(nd_fill(factor, -1));
     OK(nd_for_each(scale, ND_EXTENT(0), x, factor));
     const nd_tape tape = nd_tape_begin(&x, 1);
@@ -192,7 +195,8 @@ Test(tapes, keep_only_what_changes) {
 static void sparse_changes(const nd_type *real) {
     static nd_kernel kernel;
     if (!kernel.handle_)
-        kernel = kernel_of("void k(nd::index<1> i, auto x, auto by) { x(5 * i[0]) *= *&by[i] * x(5 * i[0]); }");
+        kernel = kernel_of(
+            "void k(nd::index<1> i, auto x, auto by) { x(5 * i[0]) *= *&by[i] * x(5 * i[0]); }");
     const nd_array x = given(real, ND_EXTENT(5000)), factor = given(real, x.extent);
     for (int step = 0; step < 3; step++) OK(nd_for_each(kernel, ND_EXTENT(100 + step), x, factor));
     gives(x);
@@ -201,7 +205,8 @@ static void sparse_changes(const nd_type *real) {
 Test(tapes, put_back_a_few_changed_words) { check_gradient(sparse_changes); }
 
 STEP(tape) {
-    const nd_array x = nd_clone(s->x), loss = nd_allocate(nd_f32, ND_SCALAR, &(nd_options){.queue = nd_queue_of(s->x)});
+    const nd_array x = nd_clone(s->x),
+                   loss = nd_allocate(nd_f32, ND_SCALAR, &(nd_options){.queue = nd_queue_of(s->x)});
     const nd_kernel kernel = nd_kernel_from_source(ADD_KERNEL, "k", NULL);
     const nd_tape tape = nd_tape_begin(&x, 1);
     nd_status status = tape.status ? tape.status : nd_for_each(kernel, x.extent, x, nd_const(s->y));

@@ -136,8 +136,8 @@ nd_kernel kernel_in(const char *path, const char *function, const nd_type *real)
     while (own->function && (strcmp(own->function, function) != 0 || own->real != real)) own++;
     const char *const defines[] = {real == nd_f32 ? "real=float" : "real=double", NULL};
     if (!own->function)
-        *own = (struct made){
-            function, real,
-            keep_kernel(nd_kernel_from_file(path, function, &(nd_kernel_options){.defines = defines}))};
+        *own = (struct made){function, real,
+                             keep_kernel(nd_kernel_from_file(
+                                 path, function, &(nd_kernel_options){.defines = defines}))};
     return own->kernel;
 }

@@ -22,7 +22,16 @@ def facts(libraries, flags):
     header = "ndcuda_mpi.h" if len(libraries) > 1 else "ndcuda.h"
 
     def clang(*options):
-        return output("clang", "-std=c11", "-Iinclude", *flags, *options, "-include", "ndcuda_grad.h", f"include/{header}")
+        return output(
+            "clang",
+            "-std=c11",
+            "-Iinclude",
+            *flags,
+            *options,
+            "-include",
+            "ndcuda_grad.h",
+            f"include/{header}",
+        )
 
     symbols = set(output("nm", "-Dj", "--defined-only", *libraries).split())
     tree = json.loads(clang("-fsyntax-only", "-Xclang", "-ast-dump=json"))

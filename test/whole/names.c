@@ -57,7 +57,7 @@ Test(names, every_call_fails_in_its_own) {
                             {"nd_kernel", &kernel},
                             {"nd_point_grid", &grid},
                             {"nd_tape", &tape},
-{"nd_event", &event},
+                            {"nd_event", &event},
                             {"nd_recording", &recording},
                             /* As zeroes these would be valid, or keep the earlier message. */
                             {"nd_queue", &queue},
@@ -89,7 +89,7 @@ Test(names, every_call_keeps_the_message_of_a_failed_value) {
                              {"nd_ragged", &(nd_ragged){ND_ERR_IO, .values = view}},
                              {"nd_kernel", &(nd_kernel){.status = ND_ERR_IO}},
                              {"nd_tape", &(nd_tape){.status = ND_ERR_IO}},
-{"nd_event", &(nd_event){.status = ND_ERR_IO}},
+                             {"nd_event", &(nd_event){.status = ND_ERR_IO}},
                              {"nd_recording", &(nd_recording){.status = ND_ERR_IO}},
                              {"nd_queue", &(nd_queue){.status = ND_ERR_IO}},
                              {"const nd_type *", &(const nd_type *){NULL}},

@@ -16,7 +16,8 @@
 // NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names.
 namespace nd::detail::grad {
 
-#define ND_RARE_UNARY_(name, derivative) ND_ACTIVE_UNARY_(name, ND_OFFERED_::name, chain, derivative)
+#define ND_RARE_UNARY_(name, derivative)                                                           \
+    ND_ACTIVE_UNARY_(name, ND_OFFERED_::name, chain, derivative)
 #define ND_QUICK_(name, derivative)                                                                \
     ND_ACTIVE_UNARY_(nd_##name, ND_OFFERED_::name, chain, derivative)                              \
     template <class T> ND_FN active<float> name(const active<T> &x) {                              \
@@ -52,10 +53,11 @@ ND_ACTIVE_BINARY_(remainder, ::remainder, ND_BY_BOTH_(1, nd::rint((z - x) / y)))
 ND_ACTIVE_BINARY_(fdim, ::fdim, ND_BY_BOTH_(x == y ? 0.5 : x > y, x == y ? -0.5 : -int(x > y)))
 ND_ACTIVE_BINARY_(rhypot, ND_OFFERED_::rhypot, ND_BY_BOTH_(-x * z * z * z, -y * z * z * z))
 ND_OF_VALUE_(isnan) ND_OF_VALUE_(isinf) ND_OF_VALUE_(isfinite) ND_OF_VALUE_(signbit)
-// clang-format on
+    // clang-format on
 
-// The derivatives of `formula`, with the value that a library's own function gives.
-template <class T> ND_FN active<T> revalued(const active<T> &formula, auto value) {
+    // The derivatives of `formula`, with the value that a library's own function gives.
+    template <class T>
+    ND_FN active<T> revalued(const active<T> &formula, auto value) {
     return number<T>{T(value), formula.get().by};
 }
 

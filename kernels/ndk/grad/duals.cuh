@@ -10,11 +10,19 @@
 // Structs here are copied a member at a time. GCC cannot follow a value through a copy of a whole.
 namespace nd::detail::grad {
 
-inline constexpr int lanes = 12, most_stores = 12;
+inline constexpr int most_reads = NDK_MOST_READS, most_stores = NDK_MOST_READS;
+#ifdef ND_COUNTING
+inline constexpr int lanes = 1;
+#define ND_ACCESS_ ND_APART_
+#else
+inline constexpr int lanes = most_reads;
+#define ND_ACCESS_ ND_FN
+#endif
 
 using sum_type = ND_SUM_TYPE;
 
-// The CPU names a target by its offset in all the pools' pages, plus 2 for a float or 3 for a double.
+// The CPU names a target by its offset in all the pools' pages, plus 2 for a float or 3 for a
+// double.
 using code_type = ND_CODE_TYPE;
 
 template <class T> struct slope {
@@ -62,7 +70,8 @@ template <class T> ND_FN slope<T> steep_chain(T factor, const slope<T> &a) {
     return result;
 }
 
-// `share` of the first and the rest of the second. One that has no share gives nothing, not even NaN.
+// `share` of the first and the rest of the second. One that has no share gives nothing, not even
+// NaN.
 template <class T> ND_FN slope<T> shared_chain(T share, const slope<T> &a, const slope<T> &b) {
     slope<T> result{a.used | b.used};
     ND_UNROLL
@@ -105,7 +114,7 @@ struct thread {
         target from;
         code_type code;
         int store; // The one whose value it got, or -1.
-    } reads[lanes];
+    } reads[most_reads];
     struct store {
         target to;
         sum_type value, lane[lanes];
@@ -124,7 +133,7 @@ struct thread {
         }
         ND_UNROLL
         for (int s = 0; s < most_stores; s++) {
- store &own = stores[s];
+            store &own = stores[s];
             own.to.clear(), own.value = 0, own.used = 0, own.adds = own.is_contested = false;
             ND_UNROLL
             for (int k = 0; k < lanes; k++) own.lane[k] = 0;
@@ -161,8 +170,7 @@ struct thread {
                 if (has_read(k) && reads[k].store == s) total += sums[k];
             ND_UNROLL
             for (int k = 0; k < lanes; k++)
-                if (own.used >> k & 1)
-                    sums[k] += total == 0 ? 0 : total * own.lane[k];
+                if (own.used >> k & 1) sums[k] += total == 0 ? 0 : total * own.lane[k];
         }
     }
 };
@@ -171,7 +179,7 @@ template <class T> ND_FN void aim(target &to, const home &at) {
     to.address = at.gradient, to.sink = at.sink, to.is_double = sizeof(T) == 8;
 }
 
-template <class T> ND_FN number<T> load(const home &from, T value, bool exists = true) {
+template <class T> ND_ACCESS_ number<T> load(const home &from, T value, bool exists = true) {
     thread &own = *from.owner;
     int store = exists ? -1 : most_stores;
     bool is_a_sum = false;
@@ -197,7 +205,8 @@ template <class T> ND_FN number<T> load(const home &from, const number<T> &) {
     return load(from, *reinterpret_cast<const T *>(from.value));
 }
 
-template <class T> ND_FN void store(const home &to, number<T> &, const number<T> &what, bool adds) {
+template <class T>
+ND_ACCESS_ void store(const home &to, number<T> &, const number<T> &what, bool adds) {
     thread &own = *to.owner;
     own.append(own.stores, own.store_bits, [&](thread::store &store) {
         aim<T>(store.to, to), store.value = what.value, store.used = what.by.used;

@@ -1,50 +1,10 @@
-// How a kernel's arguments become active for duals, and how each device goes through the items.
+// How each device goes through the items with duals.
 #ifndef NDCUDA_GRAD_DUALS_ENTRY_CUH
 #define NDCUDA_GRAD_DUALS_ENTRY_CUH
 
-#include "ndk/grad/duals_view.cuh"
+#include "ndk/grad/duals_argument.cuh"
 
 namespace nd::detail::grad {
-
-// What the signature says of an argument.
-struct facts {
-    int sink;
-    bool is_active, is_alone, is_contested;
-    char *gradient;
-    const char *origin;
-};
-
-// What an argument needs for as long as the call lasts. `pass` gives it as the kernel takes it.
-template <class T> struct argument {
-    ND_FN lifted<T> pass(thread &, facts, const T &value) const { return as_constant(value); }
-    ND_FN void finish(thread &) const {}
-};
-
-template <class T, int N>
-requires(lifting<T>::floats == 0) struct argument<view<T, N>> {
-    ND_FN auto pass(thread &, facts, const layout<N> &from) const {
-        return view<lifted<T>, N>(from);
-    }
-    ND_FN void finish(thread &) const {}
-};
-
-template <class T, int N>
-requires(lifting<T>::floats > 0) struct argument<view<T, N>> {
-    static constexpr bool keeps = ND_KEEPS || (lifting<T>::others && !same<T, const T>);
-    choose<keeps, kept_cells<lifted<plain<T>>>, int> kept;
-
-    ND_FN auto pass(thread &own, facts known, const view<T, N> &values) {
-        kept_cells<lifted<plain<T>>> *cells = nullptr;
-        if constexpr (keeps) cells = &kept;
-        return view<lifted<T>, N>({values, &own, cells, values.address, known.gradient, code_type(known.gradient - known.origin), known.sink,
-                                   known.is_active, known.is_alone, known.is_contested});
-    }
-
-    ND_FN void finish(thread &own) {
-        if constexpr (keeps)
-            if (kept.count > 1) kept.check(own);
-    }
-};
 
 #ifdef __CUDA_ARCH__
 
@@ -97,23 +57,28 @@ struct stage {
         while (first < last && !codes[last]) last--;
         if (first == last) return !codes[first];
         const target to = decode(codes[first]);
-        const auto step = int64_t(double(int64_t(codes[last]) - int64_t(codes[first])) / (last - first));
+        const auto step =
+            int64_t(double(int64_t(codes[last]) - int64_t(codes[first])) / (last - first));
         if (step % 4 || decode(codes[last]).sink != to.sink) return false;
         code_type uneven = 0, misfit = 0, expected = codes[first];
 #pragma GCC unroll 2
-        for (int k = first; k <= last; k++, expected += code_type(step)) uneven |= codes[k] ^ expected;
+        for (int k = first; k <= last; k++, expected += code_type(step))
+            uneven |= codes[k] ^ expected;
         expected = codes[first];
         for (int k = first; k <= last && uneven; k++, expected += code_type(step))
             misfit |= codes[k] ? codes[k] ^ expected : 0;
-        return !misfit && (to.is_double ? add_run<double, sum_type> : add_run<float, sum_type>)(
-                              job, worker, to, step, values + first, last - first + 1, uneven);
+        return !misfit &&
+               (to.is_double ? add_run<double, sum_type>
+                             : add_run<float, sum_type>)(job, worker, to, step, values + first,
+                                                         last - first + 1, uneven);
     }
 
     // The items at the ends of a row often differ from the rest.
     void add_lane(const code_type *codes, const sum_type *values) const {
         int first = 0, last = -1;
         for (int rim = 0; rim <= 4 && last < 0 && count >= shortest_run; rim += 4)
-            if (add_as_run(codes, values, rim, count - 1 - rim)) first = rim, last = count - 1 - rim;
+            if (add_as_run(codes, values, rim, count - 1 - rim))
+                first = rim, last = count - 1 - rim;
         for (int k = 0; k < count; k++) {
             if (k == first && last >= 0)
                 k = last;
@@ -131,8 +96,9 @@ struct stage {
                 const code_type code = targets[lane][k];
                 const sum_type sum = sums[lane][k];
                 targets[lane][k] = code & -code_type(read_bits[k] >> lane & 1);
-                sums[lane][k] = bits_as<sum_type>(
-                    bits_as<unsigned_of<sizeof sum>>(sum) & -unsigned_of<sizeof sum>(read_bits[k] >> lane & 1));
+                sums[lane][k] =
+                    bits_as<sum_type>(bits_as<unsigned_of<sizeof sum>>(sum) &
+                                      -unsigned_of<sizeof sum>(read_bits[k] >> lane & 1));
             }
             add_lane(targets[lane], sums[lane]);
         }
@@ -159,21 +125,22 @@ ND_FN void list_row(stage &all, const index<N> &row, int64_t first, int64_t last
     asm("" : "+r"(last)); // GCC would unroll a loop that it knows to be this short.
     const int64_t shift = all.count - (first & Mask);
     const ndk_backward &job = all.job;
-    for_row<Fast, InVectors, Mask>(row, first, last, clear_axis, [&](index<N> i, int axis) __attribute__((flatten)) {
-        const int64_t position = shift + i[Fast];
-        thread own{job, &all, position};
-        run(own, i, axis);
-        own.finish();
-        all.read_bits[position] = own.read_bits;
-        ND_UNROLL
-        for (int k = 0; k < lanes; k++) {
-            // A store for only some of a vector's items costs more than one for all.
-            if (!own.has_read(k)) continue;
-            const bool adds = own.reads[k].store < 0;
-            all.targets[k][position] = adds ? own.reads[k].code : 0;
-            all.sums[k][position] = adds ? own.sums[k] : 0;
-        }
-    });
+    for_row<Fast, InVectors, Mask>(
+        row, first, last, clear_axis, [&](index<N> i, int axis) __attribute__((flatten)) {
+            const int64_t position = shift + i[Fast];
+            thread own{job, &all, position};
+            run(own, i, axis);
+            own.finish();
+            all.read_bits[position] = own.read_bits;
+            ND_UNROLL
+            for (int k = 0; k < lanes; k++) {
+                // A store for only some of a vector's items costs more than one for all.
+                if (!own.has_read(k)) continue;
+                const bool adds = own.reads[k].store < 0;
+                all.targets[k][position] = adds ? own.reads[k].code : 0;
+                all.sums[k][position] = adds ? own.sums[k] : 0;
+            }
+        });
     all.count += int(last - first);
 }
 

@@ -12,8 +12,8 @@ namespace detail::grad {
 template <class T, int N> struct spot : index<N> {
     mutable T cell;
 
-    template <class... A>
-    ND_FN spot(const A &...all) requires requires { index<N>(all...); } {
+    template <class... A> ND_FN spot(const A &...all) requires requires { index<N>(all...); }
+    {
         const index<N> own{all...};
         static_cast<index<N> &>(*this) = own;
     }
@@ -43,7 +43,8 @@ template <class T> struct kept_cells {
             repeat<most>([&](int k) {
                 if (k >= count) return;
                 visit(*addresses[k], cells[k], [&](const auto &part, const auto &twin) {
-                    if constexpr (!is_active<plain<decltype(twin)>>) own.expect(is_same(part, twin));
+                    if constexpr (!is_active<plain<decltype(twin)>>)
+                        own.expect(is_same(part, twin));
                 });
             });
     }
@@ -73,16 +74,19 @@ template <class T, int N> struct dual_layout {
         const auto own = plain_view();
         code_type offset = code + code_type(own.address - first);
         ND_UNROLL
-        for (int axis = 0; axis < N; axis++) offset += code_type(i[axis]) * code_type(own.step[axis]);
+        for (int axis = 0; axis < N; axis++)
+            offset += code_type(i[axis]) * code_type(own.step[axis]);
         return offset;
     }
 
     // `value` is a part of `element`.
-    ND_FN void find_home(const auto &value, const void *element, code_type start, home &place) const {
+    ND_FN void find_home(const auto &value, const void *element, code_type start,
+                         home &place) const {
         place.owner = own, place.value = reinterpret_cast<const char *>(&value);
         place.gradient = gradient + (place.value - first), place.sink = sink;
-        place.code = start + code_type(place.value - static_cast<const char *>(element)) + (sizeof(value) == 8 ? 3 : 2);
- place.is_alone = is_alone, place.is_contested = is_contested;
+        place.code = start + code_type(place.value - static_cast<const char *>(element)) +
+                     (sizeof(value) == 8 ? 3 : 2);
+        place.is_alone = is_alone, place.is_contested = is_contested;
     }
 
     ND_FN T &open(index<N> i, T &temporary) const {
@@ -123,7 +127,9 @@ struct view<T, N>
     ND_FN T &operator()(const detail::grad::spot<value_type, 1> &first, B second, A... rest) const {
         return this->open(index<N>(first.x, second, rest...), first.cell);
     }
-    ND_FN T &operator()(const detail::grad::spot<value_type, N> &i = {}) const { return (*this)[i]; }
+    ND_FN T &operator()(const detail::grad::spot<value_type, N> &i = {}) const {
+        return (*this)[i];
+    }
 
     ND_FN auto extent(auto... axis) const { return this->plain_view().extent(axis...); }
     ND_FN int64_t size() const { return this->plain_view().size(); }
@@ -132,8 +138,10 @@ struct view<T, N>
     // A zero from outside takes its lanes too, so that the compiler can count them.
     template <class... Edges> ND_FN value_type at(const index<N> &i, Edges... edges) const {
         bool exists = true, can_read = false;
-        const index<N> inside = this->plain_view().find(i, detail::rules_of<N>(edges...), exists, can_read);
-        const auto *element = reinterpret_cast<const detail::grad::lowered<T> *>(this->plain_view().locate(inside));
+        const index<N> inside =
+            this->plain_view().find(i, detail::rules_of<N>(edges...), exists, can_read);
+        const auto *element =
+            reinterpret_cast<const detail::grad::lowered<T> *>(this->plain_view().locate(inside));
         static_assert(!detail::grad::lifting<detail::grad::lowered<T>>::others, "it needs a trail");
         value_type result;
         detail::grad::lift(*element, result, [&](const auto &part, auto &twin) {
@@ -157,13 +165,18 @@ struct view<T, N>
     ND_FN view section(const index<N> &origin, const index<N> &sizes) const {
         return over(this->plain_view().section(origin, sizes));
     }
-    ND_FN view section(const index<N> &origin) const { return over(this->plain_view().section(origin)); }
-    ND_FN auto project(int axis, int64_t at) const { return over(this->plain_view().project(axis, at)); }
+    ND_FN view section(const index<N> &origin) const {
+        return over(this->plain_view().section(origin));
+    }
+    ND_FN auto project(int axis, int64_t at) const {
+        return over(this->plain_view().project(axis, at));
+    }
     ND_FN auto view_as(auto... sizes) const { return over(this->plain_view().view_as(sizes...)); }
 
   private:
     template <class U, int M> ND_FN view<T, M> over(const view<U, M> &values) const {
-        return view<T, M>({values, this->own, this->kept, this->first, this->gradient, this->code, this->sink, this->is_active, this->is_alone, this->is_contested});
+        return view<T, M>({values, this->own, this->kept, this->first, this->gradient, this->code,
+                           this->sink, this->is_active, this->is_alone, this->is_contested});
     }
 };
 

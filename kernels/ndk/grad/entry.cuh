@@ -13,7 +13,7 @@
         })
 #else
 #define ND_WORK(worker)                                                                            \
-    nd::detail::grad::work<ND_RANK>(                                                 \
+    nd::detail::grad::work<ND_RANK>(                                                               \
         nd_job, worker, [&](nd::index<ND_RANK> nd_i) { nd_call(nd_job, nd_i ND_ARGUMENTS); })
 #define ND_WIDEN(worker, workers) nd_widen(nd_job, worker, workers, {} ND_ARGUMENTS)
 #endif

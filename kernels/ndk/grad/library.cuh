@@ -22,8 +22,8 @@ concept active_complex_pair = has_active<A> || has_active<B>;
 // For a function of a complex number that has this value and derivative.
 template <class T>
 ND_FN complex<active<T>> analytic(complex<T> value, complex<T> by, const complex<active<T>> &z) {
-    return with_value(value, complex<active<T>>(by.re * z.re - by.im * z.im,
-                                                by.re * z.im + by.im * z.re));
+    return with_value(value,
+                      complex<active<T>>(by.re * z.re - by.im * z.im, by.re * z.im + by.im * z.re));
 }
 
 template <class A, class B, class T>
@@ -127,8 +127,9 @@ template <class T, int R, int C> ND_FN auto norm(const mat<detail::grad::active<
 
 #ifdef NDCUDA_LERP_CUH
 template <class A, class B, class T>
-ND_FN auto lerp(const A &first, const B &second, const T &way) requires
-    detail::grad::has_active<decltype(first + (second - first) * way)> {
+ND_FN auto
+lerp(const A &first, const B &second,
+     const T &way) requires detail::grad::has_active<decltype(first + (second - first) * way)> {
     using detail::grad::value_of;
     const A a = first;
     const B b = second;

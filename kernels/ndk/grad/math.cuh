@@ -78,7 +78,7 @@ ND_STEPPED_(floor) ND_STEPPED_(ceil) ND_STEPPED_(trunc) ND_STEPPED_(round) ND_ST
     }
 #define ND_BY_BOTH_(by_x, by_y) (grad::number<T>{z, grad::chain(T(by_x), a.by, T(by_y), b.by)})
 #define ND_DEFINE_(name, result) ND_ACTIVE_BINARY_(name, nd::name, result)
-// clang-format off
+    // clang-format off
 ND_DEFINE_(atan2, ND_BY_BOTH_(x == 0 && y == 0 ? 0 : y / nd::hypot(x, y) / nd::hypot(x, y),
                               x == 0 && y == 0 ? 0 : -x / nd::hypot(x, y) / nd::hypot(x, y)))
 ND_DEFINE_(hypot, ND_BY_BOTH_(z == 0 ? 0 : x / z, z == 0 ? 0 : y / z))

@@ -2,26 +2,9 @@
 #ifndef NDCUDA_GRAD_TRAIL_ENTRY_CUH
 #define NDCUDA_GRAD_TRAIL_ENTRY_CUH
 
-#include "ndk/grad/elements.cuh"
+#include "ndk/grad/items.cuh"
 
 namespace nd::detail::grad {
-
-// The index of an item, where axis `fast` is walked last.
-template <int N> ND_FN index<N> unravel(int64_t item, const index<N> &sizes, int fast) {
-    auto take = [&](int64_t size) {
-        const int64_t all = item;
-        item = size == 1 ? all : all < size ? 0 : all / size;
-        return all - item * size;
-    };
-    int64_t length = 1;
-    ND_UNROLL
-    for (int k = 0; k < N; k++) length = k == fast ? sizes[k] : length;
-    const int64_t along = take(length);
-    index<N> at{};
-    ND_UNROLL
-    for (int k = N - 1; k >= 0; k--) at[k] = k == fast ? along : take(sizes[k]);
-    return at;
-}
 
 // `passed` is argument K as the kernel takes it.
 template <int K, class T> struct argument {
@@ -42,8 +25,8 @@ template <int K, class T, int N> struct argument<K, view<T, N>> {
     ND_FN void widen(const ndk_backward &job, const view<T, N> &from, int64_t worker,
                      int64_t workers) const {
         if constexpr (has_floats) {
-            const index<N> sizes =
-                generate<N>([&](int k) { return from.step[k] ? from.dim[k] : min(from.dim[k], 1); });
+            const index<N> sizes = generate<N>(
+                [&](int k) { return from.step[k] ? from.dim[k] : min(from.dim[k], 1); });
             const int64_t count = view<T, N>({nullptr, sizes, {}, {}}).size();
 #ifdef __CUDA_ARCH__
             for (int64_t item = worker; item < count; item += workers)
@@ -91,13 +74,14 @@ template <int K, class T, int N> struct argument<K, view<T, N>> {
 
 // `run` takes an index.
 template <int N, class F> ND_FN void work(const ndk_backward &job, int64_t worker, F run) {
-    const index<N> sizes = generate<N>([&](int k) { return int64_t(job.domain.axis[k].value); });
+    const index<N> sizes = sizes_of<N>(job.domain);
     trail &own = own_trail();
 #ifdef __CUDA_ARCH__
     if (worker >= job.workers) return;
     const int64_t start = worker, first = worker, end = job.domain.items, step = job.workers;
 #else
-    const int64_t start = worker * job.room, each = (job.domain.items + job.workers - 1) / job.workers, first = worker * each,
+    const int64_t start = worker * job.room,
+                  each = (job.domain.items + job.workers - 1) / job.workers, first = worker * each,
                   end = min(first + each, job.domain.items), step = 1;
 #endif
     own = {static_cast<node *>(job.nodes) + start, 0, uint32_t(job.room), uint32_t(job.workers)};

@@ -6,6 +6,7 @@
 
 enum {
     NDK_MOST_SINKS = 40,
+    NDK_MOST_READS = 12,  /* Of one thread with duals, and as many stores. */
     NDK_NODE_BYTES = 32,  /* Of one step in a thread's trail. */
     NDK_WIDENING = 4,     /* An element of active numbers is at most so many times as large. */
     NDK_PAGE_WORDS = 512, /* A word has 4 bytes. */

@@ -16,22 +16,22 @@ typedef struct bench_case {
     bool (*check)(bench_job *job); /* After one run. */
     const nd_type *scalar;
     nd_extent shape;
-    nd_index order;                 /* For a permutation. */
-    int components;                 /* If the elements are vectors. */
-    int shrink;                     /* Slow work takes this much less data, if not 0. */
-    nd_status (*plain)(void *job);  /* The same work in plain C, on the CPU. */
-    bench_cub_work cub;             /* The same work in CUB, on a GPU. */
-    bool needs_cuda;                /* It is left out of a build without. */
-    nd_status (*direct)(void *job); /* The same work by a call of BLAS or an FFT, on any device. */
-    const char *library;            /* It is skipped on a device that lacks "BLAS" or "FFT". */
+    nd_index order;                  /* For a permutation. */
+    int components;                  /* If the elements are vectors. */
+    int shrink;                      /* Slow work takes this much less data, if not 0. */
+    nd_status (*plain)(void *job);   /* The same work in plain C, on the CPU. */
+    bench_cub_work cub;              /* The same work in CUB, on a GPU. */
+    bool needs_cuda;                 /* It is left out of a build without. */
+    nd_status (*direct)(void *job);  /* The same work by a call of BLAS or an FFT, on any device. */
+    const char *library;             /* It is skipped on a device that lacks "BLAS" or "FFT". */
     nd_status (*forward)(void *job); /* For a gradient: the program with no tape. */
     const char *function;            /* Its kernel. */
 } bench_case;
 
 /* Each list ends with a NULL name. */
 extern const bench_case bench_layouts[], bench_kernels[], bench_raw[], bench_operations[],
-    bench_everyday[], bench_simulation[], bench_products[], bench_transforms[], bench_tables[], bench_gradients[],
-    bench_latencies[];
+    bench_everyday[], bench_simulation[], bench_products[], bench_transforms[], bench_tables[],
+    bench_gradients[], bench_latencies[];
 
 struct bench_job {
     const bench_case *what;

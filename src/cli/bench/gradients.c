@@ -19,15 +19,18 @@ typedef struct state {
     int steps;
 } state;
 
-static bool is_named(const bench_job *job, const char *word) { return strstr(job->what->name, word); }
+static bool is_named(const bench_job *job, const char *word) {
+    return strstr(job->what->name, word);
+}
 
 static nd_status run_program(const bench_job *job, const buffers *own, nd_view from) {
     const state *all = job->state;
     nd_status status = ND_OK;
     for (int step = 0; step < all->steps && !status; from = own->sides[step++ % 2])
-        status = job->b.type ? nd_for_each(job->kernel, all->domain, own->sides[step % 2],
-                                           nd_const(from), nd_const(job->b))
-                             : nd_for_each(job->kernel, all->domain, own->sides[step % 2], nd_const(from));
+        status = job->b.type
+                     ? nd_for_each(job->kernel, all->domain, own->sides[step % 2], nd_const(from),
+                                   nd_const(job->b))
+                     : nd_for_each(job->kernel, all->domain, own->sides[step % 2], nd_const(from));
     return status ? status : nd_reduce_eval(own->loss, ND_SUM, "a * a", from);
 }
 
@@ -59,13 +62,17 @@ static void prepare(bench_job *job) {
     job->count = nd_size(job->a);
     if (is_named(job, "triad")) job->b = bench_noise(job, job->type, job->extent);
     for (buffers *each = &own->plain; each; each = each == &own->plain ? &own->taped : NULL)
-        *each = (buffers){{bench_zeros(job, job->type, job->extent), bench_zeros(job, job->type, job->extent)},
-                          bench_zeros(job, nd_f64, ND_SCALAR)};
+        *each = (buffers){
+            {bench_zeros(job, job->type, job->extent), bench_zeros(job, job->type, job->extent)},
+            bench_zeros(job, nd_f64, ND_SCALAR)};
     own->domain = job->extent;
     own->domain.rank -= is_named(job, "lattice");
-    for (int axis = 0; axis < own->domain.rank && (is_named(job, "stencil") || is_named(job, "lattice")); axis++)
+    for (int axis = 0;
+         axis < own->domain.rank && (is_named(job, "stencil") || is_named(job, "lattice")); axis++)
         own->domain.dim[axis] -= 2;
-    own->steps = is_named(job, "diffusion") ? DIFFUSION_STEPS : is_named(job, "lattice") ? 1 : STEPS;
+    own->steps = is_named(job, "diffusion") ? DIFFUSION_STEPS
+                 : is_named(job, "lattice") ? 1
+                                            : STEPS;
     job->bytes = 3.0 * own->steps * (double)job->count * (double)nd_type_size(job->type);
     cli_check(note(job));
 }
@@ -83,7 +90,8 @@ static nd_status both_ways(void *context) {
 /* Along the gradient, the loss's slope is that gradient's length. */
 static bool check(bench_job *job) {
     const state *own = job->state;
-    const nd_view gradient = nd_gradient(own->tape, job->a), moved = bench_zeros(job, job->type, job->extent);
+    const nd_view gradient = nd_gradient(own->tape, job->a),
+                  moved = bench_zeros(job, job->type, job->extent);
     double length = 0, losses[2];
     cli_check(nd_read_reduce(gradient, ND_L2_NORM, nd_f64, &length));
     const double step = 1e-3 * sqrt((double)job->count);

@@ -96,17 +96,10 @@ static bool can_run(const bench_case *what) {
 }
 
 static int choose_cases(const char *filter, const bench_case **chosen) {
-    const bench_case *const lists[] = {bench_layouts,
-                                       bench_kernels,
-                                       bench_raw,
-                                       bench_operations,
-                                       bench_everyday,
-                                       bench_simulation,
-                                       bench_products,
-                                       bench_transforms,
-                                       bench_tables, bench_gradients,
-                                       bench_latencies,
-                                       NULL};
+    const bench_case *const lists[] = {bench_layouts,    bench_kernels,    bench_raw,
+                                       bench_operations, bench_everyday,   bench_simulation,
+                                       bench_products,   bench_transforms, bench_tables,
+                                       bench_gradients,  bench_latencies,  NULL};
     regex_t pattern;
     if (regcomp(&pattern, filter, REG_EXTENDED | REG_NOSUB) != 0)
         cli_die(CLI_USAGE, "\"%s\" is not a regular expression", filter);

@@ -69,8 +69,9 @@ int cli_execute(const cli_request *request) {
         cli_check(nd_device_describe(nd_queue_device(own.queue), &report.device));
         cli_save_json(&report);
     }
-    const bool is_silent = !(request->action_count || request->compares || request->checks_gradient || times ||
-                             cli_shows_code(request) || request->shows_info);
+    const bool is_silent =
+        !(request->action_count || request->compares || request->checks_gradient || times ||
+          cli_shows_code(request) || request->shows_info);
     if (is_silent && own.first_array >= 0)
         cli_print_values(cli_label(request, own.first_array), own.values[own.first_array].as.view);
     cli_close_launch(&own);

@@ -59,8 +59,9 @@ static int list_inputs(check *own, const nd_tape *tape, nd_view *inputs) {
         const nd_view view = launch->values[i].as.view;
         const int first = own->count;
         const bool has_slopes = tape && own->is_input[i];
-        list_parts(own, cli_label(launch->request, i),
-                   (nd_view[]){view, launch->inputs[i], has_slopes ? nd_gradient(*tape, view) : view});
+        list_parts(
+            own, cli_label(launch->request, i),
+            (nd_view[]){view, launch->inputs[i], has_slopes ? nd_gradient(*tape, view) : view});
         own->is_input[i] = own->count > first;
         if (own->is_input[i]) inputs[count++] = view;
     }
@@ -70,7 +71,8 @@ static int list_inputs(check *own, const nd_tape *tape, nd_view *inputs) {
 static void restore(const check *own) {
     const cli_launch *launch = &own->launch;
     for (int i = 0; i < launch->request->value_count; i++)
-        if (launch->inputs[i].type) cli_check(nd_copy(launch->values[i].as.view, launch->inputs[i]));
+        if (launch->inputs[i].type)
+            cli_check(nd_copy(launch->values[i].as.view, launch->inputs[i]));
 }
 
 static nd_view sum_at(const check *own, int row, int k) {
@@ -91,7 +93,8 @@ static nd_tape find_slopes(check *own) {
     for (int k = 0; k < own->count; k++) {
         weights[k] = cli_own(nd_allocate(nd_f64, own->parts[k].now.extent, &beside));
         cli_check(nd_random_uniform(weights[k], &rng, 0.5, 1.5));
-        cli_check(nd_reduce_eval(sum_at(own, 0, k), ND_SUM, "a * b", own->parts[k].now, weights[k]));
+        cli_check(
+            nd_reduce_eval(sum_at(own, 0, k), ND_SUM, "a * b", own->parts[k].now, weights[k]));
     }
     cli_check(nd_reduce(sum_at(own, 1, 0), ND_SUM, nd_project(own->sums, 0, 0)));
     cli_check(nd_tape_end(tape));
@@ -169,10 +172,12 @@ static void check_part(const check *own, const part *moved, cli_verdict *verdict
     const char *first = NULL;
     cli_progress("checking the gradient of %s", moved->title);
     for (int64_t k = 0; k < tried; k++) {
-        const int64_t position = tried == size ? k : (int64_t)((double)k / (double)(tried - 1) * (double)(size - 1));
+        const int64_t position =
+            tried == size ? k : (int64_t)((double)k / (double)(tried - 1) * (double)(size - 1));
         nd_index index = {.rank = moved->now.extent.rank};
         for (int64_t axis = index.rank - 1, rest = position; axis >= 0; axis--)
-            index.at[axis] = rest % moved->now.extent.dim[axis], rest /= moved->now.extent.dim[axis];
+            index.at[axis] = rest % moved->now.extent.dim[axis],
+            rest /= moved->now.extent.dim[axis];
         const double slope = number_at(moved->slopes, index);
         double wanted = 0;
         const finding result = judge(own, moved, index, slope, &wanted);
@@ -184,12 +189,13 @@ static void check_part(const check *own, const part *moved, cli_verdict *verdict
     cli_progress("%s", "");
     verdict->compared++;
     if (first)
-        cli_note_difference(verdict, cli_text("gradient of %s: %d of %d values differ; %s", moved->title,
-                                              found[DIFFERS], (int)tried, first));
+        cli_note_difference(verdict, cli_text("gradient of %s: %d of %d values differ; %s",
+                                              moved->title, found[DIFFERS], (int)tried, first));
     else if (!verdict->is_quiet)
         printf("gradient of %s: agrees at %d of %lld values%s; the greatest difference is %.3g\n",
                moved->title, found[AGREES], (long long)size,
-               found[UNEVEN] ? cli_text(", and %d are at kinks, jumps or poles", found[UNEVEN]) : "",
+               found[UNEVEN] ? cli_text(", and %d are at kinks, jumps or poles", found[UNEVEN])
+                             : "",
                greatest);
 }
 
@@ -203,7 +209,8 @@ void cli_check_gradient(const cli_launch *ran, cli_verdict *verdict) {
     if (!ran->request->has_tolerance && own->epsilon > DBL_EPSILON)
         own->tolerance = (cli_tolerance){1e-3, 1e-4};
     for (int k = 0; k < own->count; k++) check_part(own, &own->parts[k], verdict);
-    for (int k = 0; k < own->count; k++) nd_free(own->parts[k].after), nd_free(own->parts[k].weights);
+    for (int k = 0; k < own->count; k++)
+        nd_free(own->parts[k].after), nd_free(own->parts[k].weights);
     nd_free(own->sums);
     nd_tape_free(tape);
     cli_close_launch(&own->launch);

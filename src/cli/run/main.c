@@ -47,7 +47,8 @@ static const char usage[] =
     "  --save NAME=FILE     save it in any of those formats, or as .vti for ParaView\n"
     "  --expect NAME=FILE   compare it with a file\n"
     "  --compare            run on the CPU too, and compare every array with the GPU's\n"
-    "  --gradient-check     compare the gradient for each array of floats with central differences\n"
+    "  --gradient-check     compare the gradient for each array of floats with central "
+    "differences\n"
     "  --tolerance X        set both of these:\n"
     "  --rtol X, --atol X   allow atol + rtol * |expected| (default: 1e-5 and 1e-8)\n"
     "  --time               time further launches, each from the same inputs, beside a copy\n"
@@ -114,7 +115,7 @@ static const struct option options[] = {{"domain", 1, NULL, DOMAIN},
                                         {"expect", 1, NULL, CLI_EXPECT},
                                         {"compare", 0, NULL, COMPARE},
                                         {"gradient-check", 0, NULL, GRADIENT_CHECK},
-{"tolerance", 1, NULL, TOLERANCE},
+                                        {"tolerance", 1, NULL, TOLERANCE},
                                         {"rtol", 1, NULL, RTOL},
                                         {"atol", 1, NULL, ATOL},
                                         {"time", 0, NULL, TIME},

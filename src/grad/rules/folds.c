@@ -28,8 +28,8 @@ static nd_view unfold(ndi_pass *pass, nd_view taken, nd_view values) {
     const nd_op op = op_of(pass->step);
     const double count = count_folded(pass, &values.extent);
     const bool is_complex = ndi_is_complex(values.type);
-    const nd_view result =
-        ndi_scratch_like(pass, values, ndi_float_for(ndi_makeup_of(values.type), is_complex), false);
+    const nd_view result = ndi_scratch_like(
+        pass, values, ndi_float_for(ndi_makeup_of(values.type), is_complex), false);
     while (!taken.status && taken.extent.rank < values.extent.rank) taken = ndi_with_axis(taken, 0);
     const nd_view x = ndi_scalars_of(values), to = ndi_scalars_of(result),
                   g = ndi_real_of(ndi_scalars_of(taken));
@@ -60,7 +60,8 @@ static void reduce_eval(ndi_pass *pass, nd_view taken) {
     bool is_complex = false;
     for (int i = 2; i < pass->step->count; i++) {
         const nd_arg *arg = &pass->step->arguments[i].arg;
-        if (arg->kind == ND_ARG_VIEW) ndi_widen_extent(&extent, arg->as.view.extent.rank, arg->as.view.extent.dim);
+        if (arg->kind == ND_ARG_VIEW)
+            ndi_widen_extent(&extent, arg->as.view.extent.rank, arg->as.view.extent.dim);
         if (arg->kind <= ND_ARG_VALUE)
             is_complex |= ndi_has_complex(arg->kind == ND_ARG_VIEW ? arg->as.view.type : arg->type);
     }

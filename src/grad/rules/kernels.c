@@ -19,10 +19,11 @@ void ndi_take_operands(ndi_pass *pass, int first, ndi_operands *operands) {
 static void refuse_halves(ndi_pass *pass, int i, int first) {
     const nd_type *type = ndi_given(pass, i)->type;
     if (pass->status || !(ndi_makeup_of(type) & NDI_HALVES)) return;
-    pass->status = ndi_fail(ND_ERR_UNSUPPORTED,
-                            "its argument %d holds %s, and halves have derivatives only in "
-                            "operations (convert them with nd_eval, or pass a constant as nd_const)",
-                            i - first + 1, type->name);
+    pass->status =
+        ndi_fail(ND_ERR_UNSUPPORTED,
+                 "its argument %d holds %s, and halves have derivatives only in "
+                 "operations (convert them with nd_eval, or pass a constant as nd_const)",
+                 i - first + 1, type->name);
     pass->can_go_on = true;
 }
 
@@ -39,7 +40,7 @@ void ndi_reverse_expression(ndi_pass *pass, int first, nd_view seeds, bool adds)
     nd_view floats[ND_MAX_ARGS];
     char *gradients[ND_MAX_ARGS];
     ndi_take_operands(pass, first, &operands);
-    ndi_reversed own = {operands.count, operands.args, .may_use_duals = true, .gradients = gradients};
+    ndi_reversed own = {operands.count, operands.args, .gradients = gradients};
     for (int i = 0; i < operands.count; i++) {
         floats[i].type = NULL;
         if (!ndi_is_active(pass, first + i)) continue;
@@ -69,8 +70,9 @@ static void eval(ndi_pass *pass, nd_view taken) {
     for (int i = 1; i < pass->step->count; i++) {
         if (!ndi_is_active(pass, i)) continue;
         const ndi_layout layout = ndi_layout_of(ndi_given(pass, i));
-        is_in_the_way |= ndi_views_overlap(to, ndi_given(pass, i)) &&
-                         (!ndi_same_layout(&target, &layout) || ndi_given(pass, i)->type != to->type);
+        is_in_the_way |=
+            ndi_views_overlap(to, ndi_given(pass, i)) &&
+            (!ndi_same_layout(&target, &layout) || ndi_given(pass, i)->type != to->type);
     }
     taken = ndi_gradient_at(pass, 0);
     if (is_in_the_way) {
@@ -102,9 +104,10 @@ static void follow_rule(ndi_pass *pass, int first) {
     const nd_arg *shape[] = {&step->arguments[0].arg, &step->arguments[first > 1].arg};
     size_t shared_bytes = 0;
     if (first > 1) memcpy(&shared_bytes, step->arguments[2].arg.as.bytes, sizeof shared_bytes);
-    NDI_DO(pass, first > 1 ? ndi_launch_raw(step->backward, &shape[0]->as.extent,
-                                            &shape[1]->as.extent, shared_bytes, all.count, all.args)
-                           : ndi_for_each(step->backward, &shape[0]->as.extent, all.count, all.args));
+    NDI_DO(pass, first > 1
+                     ? ndi_launch_raw(step->backward, &shape[0]->as.extent, &shape[1]->as.extent,
+                                      shared_bytes, all.count, all.args)
+                     : ndi_for_each(step->backward, &shape[0]->as.extent, all.count, all.args));
 }
 
 static void for_each(ndi_pass *pass, nd_view taken) {
@@ -117,7 +120,7 @@ static void for_each(ndi_pass *pass, nd_view taken) {
     ndi_operands all;
     char *gradients[ND_MAX_ARGS];
     ndi_take_operands(pass, 1, &all);
-    ndi_reversed own = {all.count, all.args, .may_use_duals = true, .gradients = gradients};
+    ndi_reversed own = {all.count, all.args, .gradients = gradients};
     for (int i = 0; i < all.count; i++) {
         const ndi_argument *each = &step->arguments[1 + i];
         if (!each->is_active && !(each->is_written && ndi_holds_floats(each->arg.as.view.type)))

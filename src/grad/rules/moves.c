@@ -31,7 +31,8 @@ static void roll(ndi_pass *pass, nd_view taken) {
 static void fold_side(ndi_pass *pass, nd_view inside, nd_view outside, int axis, nd_edge edge) {
     if (pass->status) return;
     const int64_t size = inside.extent.dim[axis], width = outside.extent.dim[axis];
-    if (edge == ND_EDGE_CLAMP) ndi_accumulate(pass, ndi_range_of(inside, axis, size - 1, 1), outside);
+    if (edge == ND_EDGE_CLAMP)
+        ndi_accumulate(pass, ndi_range_of(inside, axis, size - 1, 1), outside);
     for (int64_t start = 0; start < width && edge > ND_EDGE_CLAMP; start += size) {
         const int64_t count = ndi_min(size, width - start);
         if (edge == ND_EDGE_SYMMETRIC) inside = nd_flip(inside, axis);

@@ -35,10 +35,12 @@ static void matmul(ndi_pass *pass, nd_view taken) {
     for (int i = 1; i <= 2; i++) {
         if (!ndi_is_active(pass, i)) continue;
         const nd_view to = as_matrix(ndi_gradient_at(pass, i), i),
-                      other = transposed(conjugate(pass, as_matrix(ndi_values_at(pass, 3 - i), 3 - i)));
+                      other =
+                          transposed(conjugate(pass, as_matrix(ndi_values_at(pass, 3 - i), 3 - i)));
         if (NDI_DO(pass, taken.status ? taken.status : to.status)) return;
         nd_extent extent = taken.extent;
-        for (int k = 1; k <= 2; k++) extent.dim[extent.rank - k] = to.extent.dim[to.extent.rank - k];
+        for (int k = 1; k <= 2; k++)
+            extent.dim[extent.rank - k] = to.extent.dim[to.extent.rank - k];
         const nd_view product =
             ndi_scratch(pass, ndi_shaped_like(taken.type, working_type(pass)), extent, false);
         NDI_DO(pass, i == 1 ? nd_matmul(product, taken, other) : nd_matmul(product, other, taken));
@@ -109,7 +111,8 @@ static void correlate_to_source(ndi_pass *pass, nd_view taken, const padding *pa
     for (int axis = 0; axis < weights.extent.rank; axis++) weights = nd_flip(weights, axis);
     NDI_DO(pass, nd_pad(padded, taken, pad->after, ND_EDGE_ZERO));
     NDI_DO(pass, nd_correlate(spread, padded, weights, ND_EDGE_ZERO));
-    ndi_pass_on(pass, 1, ndi_fold_edges(pass, spread, &pad->before, &ndi_given(pass, 0)->extent, edge));
+    ndi_pass_on(pass, 1,
+                ndi_fold_edges(pass, spread, &pad->before, &ndi_given(pass, 0)->extent, edge));
 }
 
 /* Each weight's is a dot product. */
@@ -146,7 +149,9 @@ static void correlate(ndi_pass *pass, nd_view taken) {
     static const ndi_rule *refine_##name(const ndi_step *step) {                                   \
         static const ndi_rule by[] = {{"nd_" #name, name, .needs = 1 << 2, .is_total = true},      \
                                       {"nd_" #name, name, .needs = 1 << 1, .is_total = true}};     \
-        return !step->arguments[2].is_active ? &by[0] : !step->arguments[1].is_active ? &by[1] : NULL; \
+        return !step->arguments[2].is_active   ? &by[0]                                            \
+               : !step->arguments[1].is_active ? &by[1]                                            \
+                                               : NULL;                                             \
     }
 REFINE_BILINEAR(matmul)
 REFINE_BILINEAR(correlate)

@@ -65,7 +65,8 @@ static bool is_safe_size(ndi_token last, ndi_token size) {
 
 /* `at` follows an opening bracket. */
 static bool is_pointer_cast(ndi_token at) {
-    while (at.kind == NDI_NAME || at.kind == NDI_LITERAL || is(at, " :: < > >> , ")) at = ndi_next_token(at);
+    while (at.kind == NDI_NAME || at.kind == NDI_LITERAL || is(at, " :: < > >> , "))
+        at = ndi_next_token(at);
     if (!is(at, " * & ") || !is(ndi_next_token(at), " ) ")) return false;
     at = ndi_next_token(ndi_next_token(at));
     return is(at, " & ( ") || (at.kind == NDI_NAME && !is(at, " const noexcept requires "));
@@ -89,7 +90,9 @@ static void print_token(ndi_text *out, ndi_token last, ndi_token at) {
     const bool is_pasted = is(last, " # ") || is(ndi_next_token(at), " # ");
     const bool is_float = is_floating(at) && (at.text[length - 1] | 32) == 'f';
     if (obstacle)
-        ndi_print(out, *obstacle ? " no_gradient_through_%s + %.*s" : " no_gradient_through_%s%.*s ", obstacle, length, at.text);
+        ndi_print(out,
+                  *obstacle ? " no_gradient_through_%s + %.*s" : " no_gradient_through_%s%.*s ",
+                  obstacle, length, at.text);
     else if (is(at, PREFIXED))
         ndi_print(out, "nd_%.*s", length, at.text);
     else if (is(at, " atomicAdd "))
@@ -131,7 +134,8 @@ static void route_arms(rewriter *r, ndi_token last, ndi_token at) {
         r->depth--;
     } else if (is(at, " ; using enum case ")) {
         *own = (level){.is_constant = is(at, " using enum ")};
-    } else if (is(at, " = += -= *= /= return ") || (is(at, " , ") && own->is_list && !own->angles)) {
+    } else if (is(at, " = += -= *= /= return ") ||
+               (is(at, " , ") && own->is_list && !own->angles)) {
         start_expression(r, own);
     } else if (is(at, " ? ") && !is(ndi_next_token(at), " : ")) {
         if (own->start && !own->is_routed) insert(r->out, own->start, " nd_from_arm{} = ");
@@ -198,15 +202,15 @@ void ndi_make_active(const char *text, ndi_text *out) {
 static ndi_hold hold_of_ampersand(ndi_token last, ndi_token at, ndi_token callee) {
     const ndi_token next = ndi_next_token(at), after = ndi_next_token(next);
     if (is(last, " [ ") || (is(last, " , ") && is(callee, " [ "))) return NDI_HOLDS_NOTHING;
-    const bool is_unary = is(last, " return ") ||
-                          (last.kind == NDI_SYMBOL && !is(last, " ) ] > >> * ++ -- \\ "));
+    const bool is_unary =
+        is(last, " return ") || (last.kind == NDI_SYMBOL && !is(last, " ) ] > >> * ++ -- \\ "));
     if (is_unary)
         return is(callee, TAKERS) && is(last, " ( , ") ? NDI_HOLDS_NOTHING : NDI_HOLDS_POINTERS;
     /* What is left is a declarator or a binary operator. A parameter outlives no argument. */
-    const bool is_harmless = last.kind == NDI_LITERAL || is(last, " ] ") ||
-                             next.kind == NDI_LITERAL || is(next, " ! ~ ... ") ||
-                             (next.kind == NDI_NAME && !is(after, " = ; ( : { :: ") &&
-                              !is(next, " operator "));
+    const bool is_harmless =
+        last.kind == NDI_LITERAL || is(last, " ] ") || next.kind == NDI_LITERAL ||
+        is(next, " ! ~ ... ") ||
+        (next.kind == NDI_NAME && !is(after, " = ; ( : { :: ") && !is(next, " operator "));
     return is_harmless ? NDI_HOLDS_NOTHING : NDI_HOLDS_REFERENCES;
 }
 

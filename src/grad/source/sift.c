@@ -35,7 +35,8 @@ static definition take_definition(ndi_token first) {
         depth += (symbol && strchr("({[", symbol)) - (symbol && strchr(")}]", symbol));
         if (depth <= 0 && (symbol == ';' || symbol == '}')) break;
     }
-    if (own.body && (depth != 0 || ndi_token_in(ndi_first_token(own.end), " { && || "))) own.body = NULL;
+    if (own.body && (depth != 0 || ndi_token_in(ndi_first_token(own.end), " { && || ")))
+        own.body = NULL;
     return own;
 }
 
@@ -91,4 +92,12 @@ void ndi_blank_unreached(ndi_text *text, const char *function) {
     NDI_FOR_ALL(const definition, each, all)
         if (!each->is_kept) blank(text->data, each);
     ndi_text_free(&all);
+}
+
+int ndi_straight_length(const char *text) {
+    int length = 0;
+    for (ndi_token at = ndi_first_token(text); at.kind; at = ndi_next_token(at), length++)
+        if (ndi_token_in(at, " for while goto template sample load_components store_components "))
+            return INT32_MAX;
+    return length;
 }

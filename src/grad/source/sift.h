@@ -8,4 +8,7 @@
  * Lines and directives stay. */
 void ndi_blank_unreached(ndi_text *text, const char *function);
 
+/* Its number of tokens, or INT32_MAX if a few of them may stand for many reads, as a loop's do. */
+int ndi_straight_length(const char *text);
+
 #endif

@@ -75,7 +75,8 @@ void everything(nd::index<1> i, nd::view<real, 2> out, nd::view<const real, 2> i
 
 void long_loop(nd::index<1> i, auto out, auto in, auto lengths) {
     real total = 0;
-    for (int k = 0; k < lengths[i]; k++) total = total * real(0.999) + sin(in(k % in.size()) + k % 5);
+    for (int k = 0; k < lengths[i]; k++)
+        total = total * real(0.999) + sin(in(k % in.size()) + k % 5);
     out[i] = total;
 }
 

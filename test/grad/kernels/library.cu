@@ -43,10 +43,11 @@ void single_math(nd::index<1> i, auto out, auto in) {
     const real x = in(i[0], 0), y = in(i[0], 1);
     real *to = &out(i[0], 0);
     if constexpr (nd::detail::same<real, float>) {
-        for (real each : nd::vec<real, 12>{sqrtf(x), powf(x, y), fminf(x, 0.7f), sinpif(x), fmaf(x, y, x),
-                                           __expf(x), __logf(x), __sinf(x), __cosf(x),
-                                           __fdividef(x, y), __powf(x, y), __saturatef(x)}
-                             .at)
+        for (real each :
+             nd::vec<real, 12>{sqrtf(x), powf(x, y), fminf(x, 0.7f), sinpif(x), fmaf(x, y, x),
+                               __expf(x), __logf(x), __sinf(x), __cosf(x), __fdividef(x, y),
+                               __powf(x, y), __saturatef(x)}
+                 .at)
             put(to, each);
     } else {
         put(to, nd::vec<real, 12>{sqrt(x), pow(x, y), fmin(x, 0.7), sinpi(x), x * y + x, exp(x),
@@ -58,12 +59,13 @@ void geometry(nd::index<1> i, auto out, auto in) {
     const real *from = &in(i[0], 0);
     real *to = &out(i[0], 0);
     const vec3 a = take<vec3>(from), b = take<vec3>(from);
-    const mat3 m = mat3{take<vec3>(from), take<vec3>(from), take<vec3>(from)} +
-                   nd::diagonal(vec3{3, 2, 1});
+    const mat3 m =
+        mat3{take<vec3>(from), take<vec3>(from), take<vec3>(from)} + nd::diagonal(vec3{3, 2, 1});
     const mat2 small{m(0, 0), m(0, 1), m(1, 0), m(1, 1)};
     nd::mat<real, 4, 4> large = nd::identity<real, 4>() * 3;
     for (int k = 0; k < 9; k++) large(k / 3 + k % 2, k % 4) += m(k / 3, k % 3);
-    put(to, cross(a, b) + normalize(a) * dot(a, b) + sin(b) * 0.5 + max(a, b) + nd::lerp(a, b, a.x));
+    put(to,
+        cross(a, b) + normalize(a) * dot(a, b) + sin(b) * 0.5 + max(a, b) + nd::lerp(a, b, a.x));
     put(to, norm(a) + norm_squared(b) + norm(m) + trace(m) + sum(nd::cast<int>(4 * a) * b));
     put(to, m * a + b * m), put(to, transpose(m) * m - outer(a, b));
     put(to, determinant(small) + determinant(m) + determinant(large));

@@ -2,7 +2,9 @@
 using vec2 = nd::vec<real, 2>;
 
 void diffuse(nd::index<2> i, auto next, auto u, auto rate) {
-    auto at = [&](int y, int x) { return u.at(i + nd::index<2>{y, x}, ND_EDGE_ZERO, ND_EDGE_WRAP); };
+    auto at = [&](int y, int x) {
+        return u.at(i + nd::index<2>{y, x}, ND_EDGE_ZERO, ND_EDGE_WRAP);
+    };
     next[i] = u[i] + rate() * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * u[i]) / 8;
 }
 

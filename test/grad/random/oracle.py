@@ -55,4 +55,6 @@ def check(seed, steps, values, weights, gradient):
     pools[:] = start.unbind()
     steps()
     (torch.stack(pools) * torch.tensor(weights)).sum().backward()
-    torch.testing.assert_close(torch.tensor(gradient), start.grad, msg=lambda text: f"{seed}: {text}")
+    torch.testing.assert_close(
+        torch.tensor(gradient), start.grad, msg=lambda text: f"{seed}: {text}"
+    )

@@ -44,7 +44,8 @@ int main(int argc, char **argv) {
     } all[] = {SCENARIO(halos),      SCENARIO(direct_halos), SCENARIO(awareness),
                SCENARIO(grids),      SCENARIO(operations),   SCENARIO(overflows),
                SCENARIO(statistics), SCENARIO(files),        SCENARIO(bad_fields),
-               SCENARIO(bad_files),  SCENARIO(names),        SCENARIO(bounded_memory), SCENARIO(tapes)};
+               SCENARIO(bad_files),  SCENARIO(names),        SCENARIO(bounded_memory),
+               SCENARIO(tapes)};
     const nd_status early = nd_mpi_allocate(WORLD, nd_f32, ND_EXTENT(9), NULL).status;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
     MPI_Comm_rank(WORLD, &rank);

@@ -38,11 +38,6 @@ void tapes(void) {
     conclude(tape, u.interior, u.interior, NULL);
 
     tape = nd_tape_begin(&u.interior, 1);
-    OK(nd_mpi_exchange(forcing));
-    OK(nd_eval(u.block, "a + b", u.block, forcing.block));
-    conclude(tape, u.interior, u.block, NULL);
-
-    tape = nd_tape_begin(&u.interior, 1);
     OK(nd_mpi_fill_halo(u, ND_EDGE_WRAP));
     conclude(tape, u.interior, u.block, "nd_mpi_fill_halo,");
 

@@ -1,9 +1,9 @@
 /* Extends the library from outside its sources, as a new part of it would. Each scenario prints
  * "passed". It is linked with the static library, for the internal names. */
-#include "core/handle.h"
-#include "jit/kernel.h"
 #include "core/error.h"
+#include "core/handle.h"
 #include "jit/built_in.h"
+#include "jit/kernel.h"
 #include "jit/styles/caller.h"
 #include "jit/styles/domain.h"
 #include "jit/styles/strips.h"

@@ -7,6 +7,7 @@
 #include "arrays.h"
 
 #include <math.h>
+#include <ndcuda_grad.h>
 
 #define R trial.rows
 #define C trial.columns
@@ -28,6 +29,11 @@ static nd_kernel kernel(const char *function) {
         "void step(nd::index<2> i, auto to, auto from, int add) { to[i] = from[i] + add + i[1]; }\n"
         "void repeat(nd::index<2> i, nd::emitter<int> emit, auto counts) {\n"
         "    for (int k = 0; k < counts[i]; k++) emit(k + 1);\n"
+        "}\n"
+        "void square(nd::index<2> i, auto v, int times) {\n"
+        "    float total = 0;\n"
+        "    for (int k = 0; k < times; k++) total += v[i] * v[i];\n"
+        "    v[i] = total;\n"
         "}\n";
     static const char raw[] =
         "__constant__ float gain[1];\n"
@@ -283,6 +289,23 @@ static void neighbors(void) {
     nd_point_grid_free(grid);
 }
 
+/* Other trials make the kernel read more than duals hold, which the one that was seen did not. */
+static void gradient(void) {
+    const nd_view x = PLANE(nd_f32), y = PLANE(nd_f32), loss = place(nd_f32, ND_SCALAR);
+    const nd_kernel square = kernel("square");
+    double *wanted = draw(x, -3, 3);
+    const nd_tape tape = nd_tape_begin(&x, 1);
+    ND_CHECK(nd_copy(y, x));
+    ND_CHECK(nd_for_each(square, y.extent, y, is_seen ? 2 : 2 + trial.way * 5));
+    ND_CHECK(nd_reduce_eval(loss, ND_SUM, "a * b", y, x));
+    ND_CHECK(nd_tape_end(tape));
+    ND_CHECK(nd_backward(tape, loss));
+    FOR(i, N) wanted[i] *= 3 * wanted[i] * (is_seen ? 2 : 2 + trial.way * 5);
+    EXPECT(nd_gradient(tape, x), wanted);
+    nd_tape_free(tape);
+    nd_kernel_free(square);
+}
+
 static void run_all(int64_t rows, int64_t columns, way first, bool is_mixed) {
 #define CHECK(name)                                                                                \
     { #name, name }
@@ -293,7 +316,7 @@ static void run_all(int64_t rows, int64_t columns, way first, bool is_mixed) {
                   CHECK(reduce),    CHECK(scan),        CHECK(histogram), CHECK(sort),
                   CHECK(sorted),    CHECK(select_some), CHECK(indexed),   CHECK(convert),
                   CHECK(correlate), CHECK(matmul),      CHECK(fft),       CHECK(draw_randomly),
-                  CHECK(neighbors)};
+                  CHECK(neighbors), CHECK(gradient)};
     for (size_t i = 0; i < sizeof checks / sizeof *checks && (!is_kept || i < IN_FORMAT_1); i++) {
         trial = (struct trial){checks[i].name, rows, columns, first, is_mixed};
         checks[i].run();
