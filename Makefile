@@ -140,6 +140,7 @@ run: $(BUILD)/samples/heat
 bench: $(TOOL)
 	$(TOOL) bench $(BENCH_FLAGS)
 	@$(MAKE) --no-print-directory bench-pocl
+	$(if $(filter 1,$(JSON)),@$(MAKE) --no-print-directory bench-diffusion)
 	$(if $(filter 1,$(MPI)),@$(MAKE) --no-print-directory bench-mpi)
 
 # Rewrites the target only if its text changes, so that what depends on it is rebuilt only then.

@@ -7,7 +7,7 @@ TEST_FILTER ?= !(large)/*
 TEST_RUNNER ?=
 
 .PHONY: test test-large test-samples test-numpy test-torch test-docs test-install test-shipping test-threads fuzz test-simulator test-cudasim traffic coverage \
-        bench-bundles bench-peers bench-pocl bench-scaling check-api record-api check-structure format check-format lint
+        bench-bundles bench-diffusion bench-peers bench-pocl bench-scaling check-api record-api check-structure format check-format lint
 
 # ---- The suite
 
@@ -187,6 +187,9 @@ bench-bundles: $(TOOL) $(BUILD)/samples/heat $(BUILD)/test/first_step.so
 bench-peers: $(TOOL)
 	$(PYTHON) -B test/peers/compare.py $(TOOL) $(BUILD) $(BENCH_FLAGS) || $(WAS_SKIPPED)
 
+bench-diffusion: $(TOOL)
+	$(if $(shell $(PYTHON) -c 'import numpy' 2>&1),@echo "SKIPPED: $@ needs NumPy",$(PYTHON) -B test/peers/diffusion.py $(TOOL))
+
 HAS_OPENCL := $(filter 1,$(call found,OpenCL))
 
 $(BUILD)/test/with_pocl: test/peers/with_pocl.c $(SHARED)
@@ -234,7 +237,7 @@ check-format:
 	clang-format --dry-run --Werror $(FORMATTED)
 	$(PYTHON) -m ruff format -q --no-cache --diff $(PYTHON_SOURCES)
 
-lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(BUILD)/lint/kernels.ok $(GRID_FORMS:%=$(BUILD)/lint/grid-%.ok)
+lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(BUILD)/lint/kernels.ok $(GRID_FORMS:%=$(BUILD)/lint/grid-%.ok) $(patsubst %,$(BUILD)/lint/grad-%.ok,duals count trail)
 	shellcheck .ci/run src/cuda/rename-symbols $(filter-out %.py,$(wildcard test/tools/*)) test/simulator/cudasim test/simulator/test/run
 	$(PYTHON) -m ruff check -q --no-cache $(PYTHON_SOURCES)
 	$(PYTHON) -m mypy --strict --no-error-summary --cache-dir $(BUILD)/lint/mypy $(filter-out test/%,$(PYTHON_SOURCES))
@@ -256,7 +259,7 @@ $(BUILD)/lint/test/simulator/%.cpp.ok: test/simulator/%.cpp .clang-tidy $(wildca
 # The embedded headers, as the CPU's compiler sees them.
 $(BUILD)/lint/kernels.ok: $(EMBEDDED) .clang-tidy
 	@mkdir -p $(@D)
-	printf '#include "%s"\n' $(filter-out ndk/grid/% ndk/entry/hosted.cuh ndk/entry/for_each.cuh ndk/entry/for_blocks.cuh ndk/dialect/cpu_builtins.cuh,$(patsubst kernels/%,%,$(filter kernels/%.cuh,$(EMBEDDED)))) > $@.cpp
+	printf '#include "%s"\n' $(filter-out ndk/grid/% ndk/grad/% ndk/entry/hosted.cuh ndk/entry/for_each.cuh ndk/entry/for_blocks.cuh ndk/dialect/cpu_builtins.cuh,$(patsubst kernels/%,%,$(filter kernels/%.cuh,$(EMBEDDED)))) > $@.cpp
 	clang-tidy --quiet --config-file=.clang-tidy $@.cpp -- -std=c++20 -DND_JIT -Iinclude -Ikernels 2> $@.log
 	@touch $@
 
@@ -269,6 +272,15 @@ $(BUILD)/lint/grid-%.ok: $(EMBEDDED) .clang-tidy
 	printf 'inline void k(int *) {}\nconstexpr auto nd_raw_kernel = k;\n#include "ndk/grid/entry.cuh"\n' >> $@.cpp
 	clang-tidy --quiet --config-file=.clang-tidy $@.cpp -- -std=c++20 -DND_JIT -DND_GRID -DND_$* \
 	    $(if $(filter FIBRES,$*),-DND_HOSTED -DND_CHECKED -DND_WATCHED) -Iinclude -Ikernels 2> $@.log
+	@touch $@
+
+# Those of backward kernels, in each style.
+GRAD_FLAGS_duals := -DND_DUALS -DND_SUM_TYPE=float -DND_KEEPS=true -DND_CODE_TYPE=uint32_t
+GRAD_FLAGS_count := $(GRAD_FLAGS_duals) -DND_COUNTING
+$(BUILD)/lint/grad-%.ok: $(EMBEDDED) .clang-tidy
+	@mkdir -p $(@D)
+	printf '#include "%s.cuh"\n' ndk/grad/$*_entry $(if $(filter count,$*),,$(addprefix ndcuda/,linalg lerp point_grid) ndk/grad/library ndk/grad/formula) > $@.cpp
+	clang-tidy --quiet --config-file=.clang-tidy $@.cpp -- -std=c++20 -DND_JIT -DND_GRADIENT -DND_SINKS=8 $(GRAD_FLAGS_$*) -Iinclude -Ikernels 2> $@.log
 	@touch $@
 
 -include $(wildcard $(BUILD)/obj/test/*/*.d $(BUILD)/obj/test/*/*/*.d)

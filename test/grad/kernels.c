@@ -42,7 +42,13 @@ static void geometry(const nd_type *real) { use_library("geometry", real, 15, 96
 
 Test(gradients_of_kernels, cover_the_math_library) { check_gradient(scalar_math); }
 Test(gradients_of_kernels, cover_single_precision) { check_in_both_precisions(single_math); }
-Test(gradients_of_kernels, cover_vectors_matrices_and_complex_numbers) { check_gradient(geometry); }
+
+Test(gradients_of_kernels, cover_vectors_matrices_and_complex_numbers) {
+    if (on_gpu()) cr_skip_test("is slow to compile for a GPU, so make test-large has it");
+    check_gradient(geometry);
+}
+
+Test(large, gradients_of_vectors_matrices_and_complex_numbers) { check_gradient(geometry); }
 
 /* It is large enough for hints, for two workers, and for the rate to be crowded. */
 static void diffusion(const nd_type *real) {

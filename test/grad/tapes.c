@@ -4,6 +4,8 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 SUITE(tapes);
 
@@ -190,6 +192,38 @@ Test(tapes, keep_only_what_changes) {
     OK(nd_for_each(scale, ND_EXTENT(1000), x, factor));
     OK(nd_reduce(loss, ND_SUM, x));
     HOLDS(nd_slice(gradient_by(tape, loss, x), 0, 4, 3, 1), double, 1, 0, 1);
+}
+
+/* The device then has about 64 MB to give. */
+static void limit_memory(nd_view x, nd_view loss) {
+    const nd_tape tape = nd_tape_begin(&x, 1);
+    OK(nd_eval(x, "a * b + 1", x, 1.0));
+    OK(nd_reduce(loss, ND_SUM, x));
+    gradient_by(tape, loss, x);
+    const rlim_t used = strtoull(read_whole("/proc/self/statm", NULL), NULL, 10) * getpagesize();
+    if (!on_gpu())
+        cr_assert(!setrlimit(RLIMIT_AS, &(struct rlimit){used + (64 << 20), RLIM_INFINITY}));
+}
+
+Test(tapes, fail_when_memory_runs_out_and_the_program_goes_on) {
+    require_plain_malloc();
+    setenv("CUDASIM_MEMORY_MB", "64", 1);
+    if (on_gpu() && !getenv("CUDASIM")) cr_skip_test("needs a small device");
+    const nd_array x = field(nd_f64, ND_EXTENT(1 << 19)), loss = field(nd_f64, ND_SCALAR);
+    limit_memory(x, loss);
+    /* First the tape finds no room, and then one of the program's own arrays. */
+    for (int steps = 40; steps > 0; steps -= 32) {
+        OK(nd_fill(x, 0));
+        const nd_tape tape = nd_tape_begin(&x, 1);
+        for (int step = 0; step < steps; step++) OK(nd_eval(x, "a * b + 1", x, 1.0));
+        OK(nd_free(nd_field(nd_u8, ND_EXTENT(44 << 20))));
+        OK(nd_reduce(loss, ND_SUM, x));
+        FAILS(nd_tape_end(tape), ND_ERR_MEMORY,
+              steps == 40 ? "the tape has failed" : "gave up its memory");
+        FAILS(nd_backward(tape, loss), ND_ERR_MEMORY, "the tape has failed");
+        OK(nd_tape_free(tape));
+        HOLDS(loss, double, steps << 19);
+    }
 }
 
 static void sparse_changes(const nd_type *real) {

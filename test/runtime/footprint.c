@@ -4,10 +4,6 @@
 
 #include <malloc.h>
 
-static void require_plain_malloc(void) {
-    if (!watch_allocations()) cr_skip_test("the sanitizer replaces malloc");
-}
-
 TestSuite(footprint, .init = require_plain_malloc, .fini = clean_up, .timeout = 300);
 
 Test(footprint, views_and_cached_launches_allocate_nothing) {

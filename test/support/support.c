@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "allocations.h"
+
 #include <criterion/hooks.h>
 
 typedef struct kept {
@@ -233,4 +235,8 @@ ReportHook(POST_TEST)(struct criterion_test_stats *stats) {
     if (stats->test_status == CR_STATUS_SKIPPED)
         fprintf(stderr, "[SKIP] %s::%s: %s\n", stats->test->category, stats->test->name,
                 stats->message);
+}
+
+void require_plain_malloc(void) {
+    if (!watch_allocations()) cr_skip_test("the sanitizer replaces malloc");
 }

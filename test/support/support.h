@@ -58,6 +58,7 @@ void check_in_kernel(const char *body);
 void require_part(const char *name);    /* Skips the test in a build that lacks it. */
 void require_library(const char *name); /* Or on a device that lacks its "BLAS" or "FFT". */
 void require_module(const char *name);  /* Or if the Python of numpy() lacks it. */
+void require_plain_malloc(void);        /* This also starts watch_allocations. */
 bool on_gpu(void);
 void require_gpus(int count); /* Skips the test unless it runs on a GPU and there are that many. */
 

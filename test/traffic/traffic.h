@@ -16,7 +16,7 @@ typedef struct traffic_case {
 extern const traffic_case *const traffic_lists[];
 extern const traffic_case traffic_moves[], traffic_operations[], traffic_orders[],
     traffic_kernels[], traffic_everyday[], traffic_products[], traffic_transforms[],
-    traffic_simulation[];
+    traffic_simulation[], traffic_gradients[];
 
 /* What is timed has sides of STRETCH times those that are counted, so as to outgrow the cache. */
 #ifndef STRETCH

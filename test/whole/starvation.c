@@ -64,10 +64,6 @@ static long starve_host(const scene *s, struct step each) {
     return attempts;
 }
 
-static void require_plain_malloc(void) {
-    if (!watch_allocations()) cr_skip_test("the sanitizer replaces malloc");
-}
-
 static scene watched_scene(scene s) {
     for (size_t nth = 1;; nth++) {
         failing_allocation = own_allocations + nth;

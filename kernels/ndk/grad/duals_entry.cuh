@@ -39,6 +39,11 @@ struct stage {
     const ndk_backward &job;
     int64_t worker, first_item, end;
     int count = 0;
+    mutable struct {
+        code_type first, bytes;
+        char *origin;
+        int sink;
+    } pool{}; // The latest that a code was in.
     alignas(64) unsigned read_bits[room];
     alignas(64) code_type targets[lanes][room]; // 0 for a read that adds nothing.
     alignas(64) sum_type sums[lanes][room];
@@ -47,8 +52,13 @@ struct stage {
         : job(job), worker(worker), first_item(first_item), end(end) {}
 
     target decode(code_type code) const {
-        const int sink = sink_of_page(job, int64_t(code / page_bytes));
-        return {origin_of(job.sinks[sink]) + (code & ~code_type(3)), sink, bool(code & 1)};
+        if (code_type(code - pool.first) >= pool.bytes) {
+            const int found = sink_of_page(job, int64_t(code / page_bytes));
+            const ndk_sink &sink = job.sinks[found];
+            pool = {code_type(sink.first * page_bytes), code_type(4 * sink.words), origin_of(sink),
+                    found};
+        }
+        return {pool.origin + (code & ~code_type(3)), pool.sink, bool(code & 1)};
     }
 
     // Adds those of a lane, if their targets are evenly spaced but for some that they lack.

@@ -20,21 +20,25 @@
 
 #ifdef __CUDACC_RTC__
 
+// Without this, a function that is not inlined would need a copy of the job on the stack.
+#if __CUDA_ARCH__ >= 700
+#define ND_JOB const __grid_constant__ ndk_backward nd_job
+#else
+#define ND_JOB const ndk_backward nd_job
+#endif
+
 #define ND_WORKER (int64_t(blockIdx.x) * NDK_THREADS + threadIdx.x)
 
-extern "C" __global__ void __launch_bounds__(NDK_THREADS)
-    ND_ENTRY(const ndk_backward nd_job ND_PARAMETERS) {
+extern "C" __global__ void __launch_bounds__(NDK_THREADS) ND_ENTRY(ND_JOB ND_PARAMETERS) {
     ND_WORK(ND_WORKER);
 }
 
-extern "C" __global__ void __launch_bounds__(NDK_THREADS)
-    ND_MERGE_ENTRY(const ndk_backward nd_job ND_PARAMETERS) {
+extern "C" __global__ void __launch_bounds__(NDK_THREADS) ND_MERGE_ENTRY(ND_JOB ND_PARAMETERS) {
     nd::detail::grad::merge(nd_job, ND_WORKER);
 }
 
 #ifndef ND_DUALS
-extern "C" __global__ void __launch_bounds__(NDK_THREADS)
-    ND_WIDEN_ENTRY(const ndk_backward nd_job ND_PARAMETERS) {
+extern "C" __global__ void __launch_bounds__(NDK_THREADS) ND_WIDEN_ENTRY(ND_JOB ND_PARAMETERS) {
     ND_WIDEN(ND_WORKER, int64_t(gridDim.x) * NDK_THREADS);
 }
 #endif

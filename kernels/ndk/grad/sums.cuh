@@ -138,8 +138,7 @@ inline page *page_of(const ndk_backward &job, int64_t worker, const ndk_sink &si
     return own;
 }
 
-__attribute__((noinline)) inline void add_to(const ndk_backward &job, int64_t worker, target to,
-                                             double value) {
+inline void add_to(const ndk_backward &job, int64_t worker, target to, double value) {
     const ndk_sink &sink = job.sinks[to.sink];
     const uint64_t word = (to.address - sink.low) / 4;
     if (value == 0) return;

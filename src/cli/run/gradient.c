@@ -97,8 +97,10 @@ static nd_tape find_slopes(check *own) {
             nd_reduce_eval(sum_at(own, 0, k), ND_SUM, "a * b", own->parts[k].now, weights[k]));
     }
     cli_check(nd_reduce(sum_at(own, 1, 0), ND_SUM, nd_project(own->sums, 0, 0)));
-    cli_check(nd_tape_end(tape));
-    cli_check(nd_backward(tape, sum_at(own, 1, 0)));
+    nd_status status = nd_tape_end(tape);
+    if (!status) status = nd_backward(tape, sum_at(own, 1, 0));
+    if (status) nd_tape_free(tape);
+    cli_check(status);
     list_inputs(own, &tape, inputs);
     for (int k = 0; k < own->count; k++) {
         own->parts[k].weights = weights[k];

@@ -1,6 +1,6 @@
 /* 16 threads at once. This is a program of its own because Criterion cannot run under
  * ThreadSanitizer. Give it an empty kernel cache. */
-#include <ndcuda.h>
+#include <ndcuda_grad.h>
 #include <pthread.h>
 
 #define REQUIRE(condition) ND_CHECK((condition) ? ND_OK : nd_report(ND_ERR_ARGUMENT, #condition))
@@ -111,10 +111,34 @@ static void may_free_what_others_are_using(void) {
         REQUIRE((cells[i][0] == 5 && cells[i][1] == 6) || (!cells[i][0] && !cells[i][1]));
 }
 
+/* Every tape has the same input. */
+static nd_status differentiate(worker *w, nd_queue queue, int number) {
+    const nd_view x = nd_on(w->shared, queue);
+    const nd_array loss = nd_allocate(nd_f32, ND_SCALAR, &(nd_options){.queue = queue});
+    const nd_tape tape = nd_tape_begin(&x, 1);
+    float slope = 0;
+    nd_status status = nd_reduce_eval(loss, ND_SUM, "a * a", x);
+    if (!status) status = nd_tape_end(tape);
+    if (!status) status = nd_backward(tape, loss);
+    if (!status) status = nd_get(nd_gradient(tape, x), ND_INDEX(number % 2), &slope, sizeof slope);
+    nd_tape_free(tape), nd_free(loss);
+    return status ? status : nd_fill(w->row, (int32_t)slope);
+}
+
+static void keep_tapes(void) {
+    int32_t cells[THREADS][2];
+    const nd_array x = nd_field(nd_f32, ND_EXTENT(2));
+    ND_CHECK(nd_fill(x, 3));
+    run_workers((worker){.round = differentiate, .shared = x}, cells);
+    for (int i = 0; i < THREADS; i++) REQUIRE(cells[i][0] == 6);
+    nd_free(x);
+}
+
 int main(void) {
     share_arrays_kernels_and_the_cache();
     take_turns_at_a_recording();
     may_free_what_others_are_using();
+    keep_tapes();
     ND_CHECK(nd_trim());
     puts("passed");
 }

@@ -1,0 +1,38 @@
+/* Backward passes of one launch and a sum. Each reads the results' gradients and zeroes them, and
+ * adds to those of its inputs. */
+#include "traffic.h"
+
+#include <ndcuda_grad.h>
+
+static const char source[] =
+    "void stencil(nd::index<3> i, auto out, auto u) {\n"
+    "    auto at = [&](int z, int y, int x) { return u.at(i + nd::index<3>{z, y, x}, "
+    "ND_EDGE_ZERO); };\n"
+    "    out[i] = u[i] * (at(-1, 0, 0) + at(1, 0, 0) + at(0, -1, 0) + at(0, 1, 0) + at(0, 0, -1) "
+    "+\n"
+    "                     at(0, 0, 1) - 6 * u[i]);\n"
+    "}\n"
+    "void branches(nd::index<3> i, auto out, auto u) {\n"
+    "    for (int k = 0; k < 3 && u[i] > 0.25f * k; k++) out[i] += u[i] / (k + 2);\n"
+    "}\n";
+
+static void run(const char *function, const nd_type *type) {
+    const nd_array u = noise(type, ND_EXTENT(63, 65, 129 * MORE)), out = any(type, u.extent),
+                   loss = any(type, ND_SCALAR);
+    const nd_kernel kernel = nd_kernel_from_source(source, function, NULL);
+    const nd_tape tape = nd_tape_begin(&u, 1);
+    ND_CHECK(nd_for_each(kernel, u.extent, out, nd_const(u)));
+    ND_CHECK(nd_reduce(loss, ND_SUM, out));
+    ND_CHECK(nd_tape_end(tape));
+    ND_CHECK(nd_backward(tape, loss)); /* The first also counts the reads of some threads. */
+    count_from_here(5 * bytes_of(u));
+    ND_CHECK(nd_backward(tape, loss));
+    nd_tape_free(tape);
+    nd_kernel_free(kernel);
+}
+
+static void stencil(const nd_type *type) { run("stencil", type); }
+static void branches(const nd_type *type) { run("branches", type); }
+
+const traffic_case traffic_gradients[] = {
+    {"gradient/stencil", stencil, "f32 f64"}, {"gradient/branches", branches, "f32"}, {0}};
