@@ -3,6 +3,7 @@
 import re
 
 import limits_everyday
+import limits_gradients
 import limits_moves
 import limits_operations
 import limits_orders
@@ -23,7 +24,7 @@ GENERAL = {
 }
 
 # A pattern for whole names, the limits that differ, and why. Every row that matches applies.
-OWN = limits_moves.OWN + limits_operations.OWN + limits_orders.OWN
+OWN = limits_moves.OWN + limits_operations.OWN + limits_orders.OWN + limits_gradients.OWN
 OWN += limits_everyday.OWN + limits_products.OWN + limits_transforms.OWN + limits_simulation.OWN
 
 

@@ -155,6 +155,13 @@ template <class T> ND_FN constexpr active<T> operator-(const active<T> &a) {
 
 } // namespace nd::detail::grad
 
+// With duals a loop's body looks too large to unroll, but only then do its reads have fixed lanes.
+#if defined(__CUDA_ARCH__) && !defined(ND_MAY_BE_LONG)
+#define ND_SHORT_LOOP ND_UNROLL
+#else
+#define ND_SHORT_LOOP
+#endif
+
 using nd_float = nd::detail::grad::active<float>;
 using nd_double = nd::detail::grad::active<double>;
 using nd_to_arm = nd::detail::grad::to_arm;

@@ -149,8 +149,17 @@ struct thread {
         expect(!(bits >> (N - 1)));
         const unsigned next = (bits << 1 | 1) ^ bits;
         ND_UNROLL
-        for (int k = 0; k < N; k++)
-            if (next >> k & 1) fill(list[k]);
+        for (int k = 0; k < N; k++) {
+#if defined(__CUDA_ARCH__) && !defined(ND_COUNTING)
+            // NVRTC would merge the branches' stores into one, to an address that it selects.
+            fill(list[k], [&](auto &to, auto value) {
+                const auto old = to;
+                to = next >> k & 1 ? decltype(old)(value) : old;
+            });
+#else
+            if (next >> k & 1) fill(list[k], [](auto &to, auto value) { to = value; });
+#endif
+        }
         return bits = bits << 1 | 1, next;
     }
 
@@ -175,8 +184,8 @@ struct thread {
     }
 };
 
-template <class T> ND_FN void aim(target &to, const home &at) {
-    to.address = at.gradient, to.sink = at.sink, to.is_double = sizeof(T) == 8;
+template <class T> ND_FN void aim(target &to, const home &at, auto set) {
+    set(to.address, at.gradient), set(to.sink, at.sink), set(to.is_double, sizeof(T) == 8);
 }
 
 template <class T> ND_ACCESS_ number<T> load(const home &from, T value, bool exists = true) {
@@ -191,9 +200,8 @@ template <class T> ND_ACCESS_ number<T> load(const home &from, T value, bool exi
             store = s, value = T(earlier.value), is_a_sum = earlier.adds;
     }
     own.expect(!is_a_sum);
-    const unsigned lane = own.append(own.reads, own.read_bits, [&](thread::read &read) {
-        aim<T>(read.from, from), read.store = store;
-        read.code = from.code;
+    const unsigned lane = own.append(own.reads, own.read_bits, [&](thread::read &read, auto set) {
+        aim<T>(read.from, from, set), set(read.store, store), set(read.code, from.code);
     });
     number<T> result{value, {lane}};
     ND_UNROLL
@@ -208,11 +216,11 @@ template <class T> ND_FN number<T> load(const home &from, const number<T> &) {
 template <class T>
 ND_ACCESS_ void store(const home &to, number<T> &, const number<T> &what, bool adds) {
     thread &own = *to.owner;
-    own.append(own.stores, own.store_bits, [&](thread::store &store) {
-        aim<T>(store.to, to), store.value = what.value, store.used = what.by.used;
+    own.append(own.stores, own.store_bits, [&](thread::store &store, auto set) {
+        aim<T>(store.to, to, set), set(store.value, what.value), set(store.used, what.by.used);
         ND_UNROLL
-        for (int k = 0; k < lanes; k++) store.lane[k] = what.by.lane[k];
-        store.adds = adds, store.is_contested = to.is_contested;
+        for (int k = 0; k < lanes; k++) set(store.lane[k], what.by.lane[k]);
+        set(store.adds, adds), set(store.is_contested, to.is_contested);
     });
 }
 

@@ -84,11 +84,22 @@ static const char *obstacle_in(ndi_token last, ndi_token at) {
                : NULL;
 }
 
+/* Whether a `for` has no pragma, and counts up to at most 8. */
+static bool is_short_loop(ndi_token last, ndi_token at) {
+    if (!is(at, " for ") || !is(last, " ; { } ) else ")) return false;
+    const ndi_token end = past_brackets(ndi_next_token(at));
+    while (at.text < end.text && !is(at, " ; ")) at = ndi_next_token(at);
+    const ndi_token sign = ndi_next_token(ndi_next_token(at)), bound = ndi_next_token(sign);
+    return bound.text < end.text && is(sign, " < <= ") && isdigit((unsigned char)*bound.text) &&
+           is(ndi_next_token(bound), " ; && ") && strtol(bound.text, NULL, 0) <= 8;
+}
+
 static void print_token(ndi_text *out, ndi_token last, ndi_token at) {
     const int length = (int)at.length;
     const char *obstacle = obstacle_in(last, at);
     const bool is_pasted = is(last, " # ") || is(ndi_next_token(at), " # ");
     const bool is_float = is_floating(at) && (at.text[length - 1] | 32) == 'f';
+    if (is_short_loop(last, at)) ndi_print(out, "ND_SHORT_LOOP ");
     if (obstacle)
         ndi_print(out,
                   *obstacle ? " no_gradient_through_%s + %.*s" : " no_gradient_through_%s%.*s ",
