@@ -167,8 +167,8 @@ nd_status nd_backward(nd_tape tape, nd_view loss) {
 }
 
 static nd_status check_asked(const ndi_tape *tape, const nd_view *view) {
-    const nd_status status =
-        view->type ? ndi_check_extent(&view->extent, view->type->size) : ndi_check_view(view);
+    if (!view->type) return ndi_check_view(view);
+    const nd_status status = ndi_check_extent(&view->extent, view->type->size);
     if (status) return status;
     const ndi_layout layout = ndi_layout_of(view);
     bool is_given = false;

@@ -27,12 +27,12 @@ typedef struct ndi_reversed {
     char *const *gradients; /* Those have the views' layouts. NULL for a phantom. */
 } ndi_reversed;
 
-nd_status ndi_reverse_kernel(ndi_reverser *own, ndi_program *program, const nd_extent *domain,
+nd_status ndi_reverse_kernel(ndi_reverser *shared, ndi_program *program, const nd_extent *domain,
                              const ndi_reversed *arguments);
 
 /* `seeds` are the gradients of the expression's values, in f32 or f64. They are taken, unless it
  * `adds`: then they may be broadcast. */
-nd_status ndi_reverse_formula(ndi_reverser *own, nd_view seeds, bool adds, const char *text,
+nd_status ndi_reverse_formula(ndi_reverser *shared, nd_view seeds, bool adds, const char *text,
                               const ndi_reversed *operands);
 
 #endif

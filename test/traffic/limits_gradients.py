@@ -3,7 +3,7 @@
 OWN: list[tuple[str, dict[str, float], str]] = [
     (
         "gradient/.*",
-        {"instructions": 15, "moved": 3, "sectors": 3, "atomics_per_kb": 410, "in_flight_kb": 12},
+        {"instructions": 17, "moved": 3, "sectors": 3, "atomics_per_kb": 410, "in_flight_kb": 4},
         "a thread takes one index and adds atomically for each read; the pass also fills and sums",
     ),
 ]

@@ -68,6 +68,7 @@ ND_FN auto fma(A a, B b, C c) requires active_pair<A, decltype(b + c)> {
     return revalued(x * y + z, ::fma(x.held.value, y.held.value, z.held.value));
 }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): to copy a number of an array is to read it.
 ND_FN active<float> __fdividef(active<float> a, active<float> b) {
     return revalued(a / b, ND_OFFERED_::__fdividef(a.held.value, b.held.value));
 }
@@ -93,6 +94,7 @@ ND_FN void sincosf(active<float> x, active<float> *sine, active<float> *cosine) 
 }
 ND_FN active<float> ldexpf(active<float> x, int power) { return grad::ldexp(x, power); }
 ND_FN active<float> modff(active<float> x, active<float> *whole) { return grad::modf(x, whole); }
+// NOLINTEND(performance-unnecessary-value-param)
 
 // clang-format off
 ND_UNARY_MATH_(ND_FROM_ND_) ND_BINARY_MATH_(ND_FROM_ND_)

@@ -19,10 +19,6 @@ typedef struct state {
     int steps;
 } state;
 
-static bool is_named(const bench_job *job, const char *word) {
-    return strstr(job->what->name, word);
-}
-
 static nd_status run_program(const bench_job *job, const buffers *own, nd_view from) {
     const state *all = job->state;
     nd_status status = ND_OK;
@@ -52,29 +48,45 @@ static void release(void *own) {
     free(own);
 }
 
-static void prepare(bench_job *job) {
-    state *own = job->state = cli_need(calloc(1, sizeof *own));
+static buffers make_buffers(bench_job *job) {
+    return (buffers){
+        {bench_zeros(job, job->type, job->extent), bench_zeros(job, job->type, job->extent)},
+        bench_zeros(job, nd_f64, ND_SCALAR)};
+}
+
+static void prepare_steps(bench_job *job, int steps, nd_extent domain) {
+    state *own = job->state = cli_need(malloc(sizeof *own));
+    *own = (state){make_buffers(job), make_buffers(job), .domain = domain, .steps = steps};
     job->release = release;
     job->kernel = bench_kernel(job->what->function);
-    if (is_named(job, "diffusion") && job->count > DIFFUSION_SIDE * DIFFUSION_SIDE)
-        job->extent = ND_EXTENT(DIFFUSION_SIDE, DIFFUSION_SIDE);
     job->a = bench_noise(job, job->type, job->extent);
     job->count = nd_size(job->a);
-    if (is_named(job, "triad")) job->b = bench_noise(job, job->type, job->extent);
-    for (buffers *each = &own->plain; each; each = each == &own->plain ? &own->taped : NULL)
-        *each = (buffers){
-            {bench_zeros(job, job->type, job->extent), bench_zeros(job, job->type, job->extent)},
-            bench_zeros(job, nd_f64, ND_SCALAR)};
-    own->domain = job->extent;
-    own->domain.rank -= is_named(job, "lattice");
-    for (int axis = 0;
-         axis < own->domain.rank && (is_named(job, "stencil") || is_named(job, "lattice")); axis++)
-        own->domain.dim[axis] -= 2;
-    own->steps = is_named(job, "diffusion") ? DIFFUSION_STEPS
-                 : is_named(job, "lattice") ? 1
-                                            : STEPS;
-    job->bytes = 3.0 * own->steps * (double)job->count * (double)nd_type_size(job->type);
+    job->bytes = 3.0 * steps * (double)job->count * (double)nd_type_size(job->type);
     cli_check(note(job));
+}
+
+static void prepare_whole(bench_job *job) { prepare_steps(job, STEPS, job->extent); }
+
+static void prepare_triad(bench_job *job) {
+    job->b = bench_noise(job, job->type, job->extent);
+    prepare_whole(job);
+}
+
+static void prepare_inside(bench_job *job) {
+    nd_extent inside = job->extent;
+    for (int axis = 0; axis < inside.rank; axis++) inside.dim[axis] -= 2;
+    prepare_steps(job, STEPS, inside);
+}
+
+/* A second step would divide by the empty halo's density. */
+static void prepare_lattice(bench_job *job) {
+    prepare_steps(job, 1, ND_EXTENT(job->extent.dim[0] - 2, job->extent.dim[1] - 2));
+}
+
+static void prepare_diffusion(bench_job *job) {
+    if (job->extent.dim[0] > DIFFUSION_SIDE)
+        job->extent = ND_EXTENT(DIFFUSION_SIDE, DIFFUSION_SIDE);
+    prepare_steps(job, DIFFUSION_STEPS, job->extent);
 }
 
 static nd_status backward(void *context) {
@@ -103,18 +115,18 @@ static bool check(bench_job *job) {
     return fabs((losses[1] - losses[0]) / (2 * step) - length) < 1e-2 * length;
 }
 
-#define CASE(title, kernel, run, less)                                                             \
-    "gradient/" title, prepare, run, check, nd_f32, .function = (kernel), .forward = forward,      \
-                                                    .shrink = (less)
+#define CASE(title, kernel, kind, run, less)                                                       \
+    "gradient/" title, prepare_##kind, run, check, nd_f32, .function = (kernel),                   \
+                                                           .forward = forward, .shrink = (less)
 
 const bench_case bench_gradients[] = {
-    {CASE("triad", "triad", backward, 4), .shape = {2, {FREE, FREE}}},
-    {CASE("stencil-2d", "stencil_2d", backward, 4), .shape = {2, {FREE, FREE}}},
-    {CASE("stencil-3d", "stencil_3d", backward, 4), .shape = {3, {FREE, FREE, FREE}}},
-    {CASE("at-2d", "wrapped_2d", backward, 4), .shape = {2, {FREE, FREE}}},
-    {CASE("branches", "leaky", backward, 4), .shape = {1, {FREE}}},
-    {CASE("iteration", "newton", backward, 64), .shape = {1, {FREE}}},
-    {CASE("lattice", "lattice", backward, 16), .shape = {3, {FREE, FREE, 9}}},
-    {CASE("window", "window", backward, 256), .shape = {1, {FREE}}},
-    {CASE("diffusion", "diffuse", both_ways, 32), .shape = {2, {FREE, FREE}}},
+    {CASE("triad", "triad", triad, backward, 4), .shape = {2, {FREE, FREE}}},
+    {CASE("stencil-2d", "stencil_2d", inside, backward, 4), .shape = {2, {FREE, FREE}}},
+    {CASE("stencil-3d", "stencil_3d", inside, backward, 4), .shape = {3, {FREE, FREE, FREE}}},
+    {CASE("at-2d", "wrapped_2d", whole, backward, 4), .shape = {2, {FREE, FREE}}},
+    {CASE("branches", "leaky", whole, backward, 4), .shape = {1, {FREE}}},
+    {CASE("iteration", "newton", whole, backward, 64), .shape = {1, {FREE}}},
+    {CASE("lattice", "lattice", lattice, backward, 16), .shape = {3, {FREE, FREE, 9}}},
+    {CASE("window", "window", whole, backward, 256), .shape = {1, {FREE}}},
+    {CASE("diffusion", "diffuse", diffusion, both_ways, 32), .shape = {2, {FREE, FREE}}},
     {0}};

@@ -37,12 +37,11 @@ static void finish(ndi_pass *pass, nd_status status) {
 /* Halves go by way of floats. */
 void ndi_reverse_expression(ndi_pass *pass, int first, nd_view seeds, bool adds) {
     ndi_operands operands;
-    nd_view floats[ND_MAX_ARGS];
+    nd_view floats[ND_MAX_ARGS] = {{0}};
     char *gradients[ND_MAX_ARGS];
     ndi_take_operands(pass, first, &operands);
     ndi_reversed own = {operands.count, operands.args, .gradients = gradients};
     for (int i = 0; i < operands.count; i++) {
-        floats[i].type = NULL;
         if (!ndi_is_active(pass, first + i)) continue;
         const nd_type *part = ndi_innermost(ndi_given(pass, first + i)->type);
         if (part == nd_f16 || part == nd_bf16) {
