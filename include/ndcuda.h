@@ -21,11 +21,12 @@
  * }
  * ```
  *
- * ndcuda.h is the one include. It declares the calls of a first program, and then lists the rest by
- * topic. It is C11 and C++17, and needs no CUDA header. Every call may be made from any thread.
- * Views, queues and kernels are plain values that carry a status. A failed one makes each call that
- * it is passed to fail with the same status and message, so a nested expression needs one check.
- * A call that is refused for its arguments changes no data. */
+ * ndcuda.h is the one include, but for ndcuda_grad.h and ndcuda_mpi.h. It declares the calls of a
+ * first program, and then lists the rest by topic. It is C11 and C++17, and needs no CUDA header.
+ * Every call may be made from any thread. Views, queues and kernels are plain values that carry a
+ * status. A failed one makes each call that it is passed to fail with the same status and message,
+ * so a nested expression needs one check. A call that is refused for its arguments changes no data.
+ */
 #ifndef NDCUDA_H
 #define NDCUDA_H
 

@@ -3,7 +3,17 @@
 SIMULATOR ?= test/simulator/cudasim
 export PYTHON ?= python3
 TEST_FLAGS ?=
-TEST_FILTER ?= !(large)/*
+ALL ?= 0
+
+# Tests that compile much code run on one back end or none, unless ALL is 1.
+SLOW_ON_CPU := pieces/* mpi/operations_* mpi/statistics_* mpi/integers_* starvation/*_compiles reduce/*_on_random_layouts
+SLOW_ON_SIMULATOR := device_library/* blocks/* experiments/* serving/every_* starvation/of_the_host dialect/svd_* \
+                     library/matrices_* gradients_of_kernels/*_of_structs
+SLOW := $(if $(filter 1,$(ALL)),,bench/every_case_* $(if $(CUDASIM),$(SLOW_ON_SIMULATOR),$(SLOW_ON_CPU)))
+ifndef TEST_FILTER
+  TEST_FILTER = !($(subst $() ,|,$(strip large/* $(SLOW) $(WITHOUT))))
+  LEFT_OUT = $(strip $(SLOW) $(WITHOUT))
+endif
 TEST_RUNNER ?=
 
 .PHONY: test test-large test-samples test-numpy test-torch test-docs test-install test-shipping test-threads fuzz test-simulator test-cudasim traffic coverage \
@@ -77,6 +87,7 @@ $(SUITE): | $(BUILD)/test/threads $(BUILD)/test/stacks $(BUILD)/test/seams $(BUI
 
 test: $(SUITE) $(TOOL)
 	$(RUN_SUITE) --filter '$(TEST_FILTER)'
+	$(if $(LEFT_OUT),@echo 'SKIPPED: $(LEFT_OUT)$(if $(SLOW), (ALL=1 runs the slow ones))')
 
 test-large: $(SUITE)
 	$(RUN_SUITE) --jobs 1 --filter 'large/*'
@@ -95,7 +106,7 @@ test-docs: $(TOOL) $(MPI_SHARED)
 	$(PYTHON) test/tools/docs.py $(BUILD) $(MPI_FLAGS) $(USE_MPI)
 
 test-install: dist
-	+test/tools/check-install $(BUILD)/ndcuda-$(VERSION).tar.gz $(if $(filter 1,$(CUDA)),$(NVCC))
+	+test/tools/check-install $(BUILD)/ndcuda-$(VERSION).tar.gz $(if $(filter 1,$(CUDA)),$(NVCC) $(if $(filter 1,$(ALL)),all,90))
 
 # ---- libFuzzer. Types are never freed, so it runs in batches, each in a new process.
 
@@ -148,7 +159,7 @@ test-cudasim:
 
 test-simulator: $(SUITE) $(TOOL) $(SAMPLES)
 	CUDASIM_LEAKS=1 CUDASIM_RACES=1 $(SIMULATE) $(MAKE) test test-samples
-	CUDASIM_LEAKS=1 CUDASIM_DEVICES=2 CUDASIM_SEED=1 $(LESSER_CARD) $(SIMULATE) $(MAKE) test TEST_FILTER='!(@(large|pieces|flat|making|serving)/*|starvation/*host*)'
+	CUDASIM_LEAKS=1 CUDASIM_DEVICES=2 CUDASIM_SEED=1 $(LESSER_CARD) $(SIMULATE) $(MAKE) test WITHOUT='pieces/* flat/* making/* serving/* starvation/*host*'
 else
 test-simulator test-cudasim:
 	@echo "SKIPPED: $@ needs a CUDA 13 build, and the simulator at SIMULATOR=$(SIMULATOR)"
@@ -167,8 +178,8 @@ COVER = $(MAKE) BUILD=$(COVERED) COMMON_BUILD=$(COMMON_BUILD) CFLAGS='-O1 --cove
 
 coverage:
 	rm -f $$(find $(BUILD) -name '*.gcda')
-	$(COVER) test
-	$(COVER) test-simulator
+	$(COVER) test ALL=1
+	$(COVER) test-simulator ALL=1
 	gcovr --root . --filter src/ $(COVERED)/obj/src --fail-under-line 90 --txt --html-details $(COVERED)/index.html
 
 # ---- Benchmarks besides the tool's

@@ -41,8 +41,9 @@ static nd_status copy_told(ndi_noting *own, const ndi_told *told, const ndi_queu
     for (int i = 0; i < told->count && !status && own->is_told; i++)
         status = add_told(own, &told->args[i], queue);
     for (int i = 0; i < told->more_count && !status && own->is_told; i++) {
-        const nd_arg arg = told->more_views ? ND_ARG(told->more_views[i]) : told->more[i];
-        status = add_told(own, &arg, queue);
+        if (told->more) status = add_told(own, &told->more[i], queue);
+        if (told->more_views)
+            status = add_told(own, (nd_arg[]){ND_ARG(told->more_views[i])}, queue);
     }
     if (!status && told->text && !(step->text = strdup(told->text))) status = ndi_out_of_memory();
     return status;

@@ -21,6 +21,11 @@ Test(bench, every_case_gives_the_right_result) {
     ENDS(TOOL("bench", "--calls=0", "--size=0.02"), 0, "latency/cached-run     right");
 }
 
+Test(bench, gradients_are_checked_beside_their_forward_pass) {
+    ENDS(TOOL("bench", "--quick", "--device=cpu", "--size=0.1", "--filter=gradient/window"), 0,
+         "times the forward pass");
+}
+
 Test(bench, cub_does_the_same_work_on_a_gpu) {
     const ending run = TOOL("bench", "--calls=1", "--size=0.2",
                             "--filter=^(sum/all|scan/(all|i32)|histogram|select|sort)");

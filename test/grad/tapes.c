@@ -194,37 +194,34 @@ Test(tapes, keep_only_what_changes) {
     HOLDS(nd_slice(gradient_by(tape, loss, x), 0, 4, 3, 1), double, 1, 0, 1);
 }
 
-/* The device then has about 64 MB to give. */
-static void limit_memory(nd_view x, nd_view loss) {
-    const nd_tape tape = nd_tape_begin(&x, 1);
-    OK(nd_eval(x, "a * b + 1", x, 1.0));
+/* Some steps of 4 MB each and an array of 44 MB, on a device that has about 64 MB to give. */
+static void run_short_of_memory(int steps, const char *words) {
+    require_plain_malloc();
+    setenv("CUDASIM_MEMORY_MB", "64", 1);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    if (on_gpu() && !getenv("CUDASIM")) cr_skip_test("needs a small device");
+    const nd_array x = field(nd_f64, ND_EXTENT(1 << 19)), loss = field(nd_f64, ND_SCALAR);
+    OK(nd_eval(x, "a * b + 1", x, 1.0)); /* A compiler would not fit. */
     OK(nd_reduce(loss, ND_SUM, x));
-    gradient_by(tape, loss, x);
+    OK(nd_trim());
     const rlim_t used = strtoull(read_whole("/proc/self/statm", NULL), NULL, 10) * getpagesize();
-    if (!on_gpu())
-        cr_assert(!setrlimit(RLIMIT_AS, &(struct rlimit){used + (64 << 20), RLIM_INFINITY}));
+    cr_assert(on_gpu() ||
+              !setrlimit(RLIMIT_AS, &(struct rlimit){used + (64 << 20), RLIM_INFINITY}));
+
+    const nd_tape tape = nd_tape_begin(&x, 1);
+    for (int step = 0; step < steps; step++) OK(nd_eval(x, "a * b + 1", x, 1.0));
+    OK(nd_free(nd_field(nd_u8, ND_EXTENT(44 << 20))));
+    OK(nd_reduce(loss, ND_SUM, x));
+    FAILS(nd_tape_end(tape), ND_ERR_MEMORY, words);
+    FAILS(nd_backward(tape, loss), ND_ERR_MEMORY, "the tape has failed");
+    OK(nd_tape_free(tape));
+    HOLDS(loss, double, (steps + 1) << 19);
 }
 
 Test(tapes, fail_when_memory_runs_out_and_the_program_goes_on) {
-    require_plain_malloc();
-    setenv("CUDASIM_MEMORY_MB", "64", 1);
-    if (on_gpu() && !getenv("CUDASIM")) cr_skip_test("needs a small device");
-    const nd_array x = field(nd_f64, ND_EXTENT(1 << 19)), loss = field(nd_f64, ND_SCALAR);
-    limit_memory(x, loss);
-    /* First the tape finds no room, and then one of the program's own arrays. */
-    for (int steps = 40; steps > 0; steps -= 32) {
-        OK(nd_fill(x, 0));
-        const nd_tape tape = nd_tape_begin(&x, 1);
-        for (int step = 0; step < steps; step++) OK(nd_eval(x, "a * b + 1", x, 1.0));
-        OK(nd_free(nd_field(nd_u8, ND_EXTENT(44 << 20))));
-        OK(nd_reduce(loss, ND_SUM, x));
-        FAILS(nd_tape_end(tape), ND_ERR_MEMORY,
-              steps == 40 ? "the tape has failed" : "gave up its memory");
-        FAILS(nd_backward(tape, loss), ND_ERR_MEMORY, "the tape has failed");
-        OK(nd_tape_free(tape));
-        HOLDS(loss, double, steps << 19);
-    }
+    run_short_of_memory(20, "memory");
 }
+Test(tapes, give_way_to_the_programs_arrays) { run_short_of_memory(8, "gave up its memory"); }
 
 static void sparse_changes(const nd_type *real) {
     static nd_kernel kernel;

@@ -29,11 +29,6 @@ static nd_kernel kernel(const char *function) {
         "void step(nd::index<2> i, auto to, auto from, int add) { to[i] = from[i] + add + i[1]; }\n"
         "void repeat(nd::index<2> i, nd::emitter<int> emit, auto counts) {\n"
         "    for (int k = 0; k < counts[i]; k++) emit(k + 1);\n"
-        "}\n"
-        "void square(nd::index<2> i, auto v, int times) {\n"
-        "    float total = 0;\n"
-        "    for (int k = 0; k < times; k++) total += v[i] * v[i];\n"
-        "    v[i] = total;\n"
         "}\n";
     static const char raw[] =
         "__constant__ float gain[1];\n"
@@ -292,7 +287,13 @@ static void neighbors(void) {
 /* Other trials make the kernel read more than duals hold, which the one that was seen did not. */
 static void gradient(void) {
     const nd_view x = PLANE(nd_f32), y = PLANE(nd_f32), loss = place(nd_f32, ND_SCALAR);
-    const nd_kernel square = kernel("square");
+    const nd_kernel square =
+        nd_kernel_from_source("void square(nd::index<2> i, auto v, int times) {\n"
+                              "    float total = 0;\n"
+                              "    for (int k = 0; k < times; k++) total += v[i] * v[i];\n"
+                              "    v[i] = total;\n"
+                              "}\n",
+                              "square", NULL);
     double *wanted = draw(x, -3, 3);
     const nd_tape tape = nd_tape_begin(&x, 1);
     ND_CHECK(nd_copy(y, x));
