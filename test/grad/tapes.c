@@ -198,19 +198,21 @@ Test(tapes, keep_only_what_changes) {
 static void run_short_of_memory(int steps, const char *words) {
     require_plain_malloc();
     setenv("CUDASIM_MEMORY_MB", "64", 1);
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20), mallopt(M_ARENA_MAX, 1);
     if (on_gpu() && !getenv("CUDASIM")) cr_skip_test("needs a small device");
     const nd_array x = field(nd_f64, ND_EXTENT(1 << 19)), loss = field(nd_f64, ND_SCALAR);
     OK(nd_eval(x, "a * b + 1", x, 1.0)); /* A compiler would not fit. */
     OK(nd_reduce(loss, ND_SUM, x));
     OK(nd_trim());
-    const rlim_t used = strtoull(read_whole("/proc/self/statm", NULL), NULL, 10) * getpagesize();
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/statm", getpid());
+    const rlim_t used = strtoull(RUN("cat", path).out, NULL, 10) * getpagesize();
     cr_assert(on_gpu() ||
               !setrlimit(RLIMIT_AS, &(struct rlimit){used + (64 << 20), RLIM_INFINITY}));
 
     const nd_tape tape = nd_tape_begin(&x, 1);
     for (int step = 0; step < steps; step++) OK(nd_eval(x, "a * b + 1", x, 1.0));
-    OK(nd_free(nd_field(nd_u8, ND_EXTENT(44 << 20))));
+    field(nd_u8, ND_EXTENT(44 << 20));
     OK(nd_reduce(loss, ND_SUM, x));
     FAILS(nd_tape_end(tape), ND_ERR_MEMORY, words);
     FAILS(nd_backward(tape, loss), ND_ERR_MEMORY, "the tape has failed");
@@ -219,9 +221,9 @@ static void run_short_of_memory(int steps, const char *words) {
 }
 
 Test(tapes, fail_when_memory_runs_out_and_the_program_goes_on) {
-    run_short_of_memory(20, "memory");
+    run_short_of_memory(30, "memory");
 }
-Test(tapes, give_way_to_the_programs_arrays) { run_short_of_memory(8, "gave up its memory"); }
+Test(tapes, give_way_to_the_programs_arrays) { run_short_of_memory(12, "gave up its memory"); }
 
 static void sparse_changes(const nd_type *real) {
     static nd_kernel kernel;
