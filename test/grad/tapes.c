@@ -194,30 +194,31 @@ Test(tapes, keep_only_what_changes) {
     HOLDS(nd_slice(gradient_by(tape, loss, x), 0, 4, 3, 1), double, 1, 0, 1);
 }
 
-/* Some steps of 4 MB each and an array of 44 MB, on a device that has about 64 MB to give. */
+/* Steps of 4 units each and an array of 44, on a device that has about 64 to give. The host's unit
+ * is larger, since malloc has reserves of 64 MB. */
 static void run_short_of_memory(int steps, const char *words) {
     require_plain_malloc();
     setenv("CUDASIM_MEMORY_MB", "64", 1);
-    mallopt(M_MMAP_THRESHOLD, 1 << 20), mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     if (on_gpu() && !getenv("CUDASIM")) cr_skip_test("needs a small device");
-    const nd_array x = field(nd_f64, ND_EXTENT(1 << 19)), loss = field(nd_f64, ND_SCALAR);
+    const int64_t unit = on_gpu() ? 1 << 20 : 4 << 20;
+    const nd_array x = field(nd_f64, ND_EXTENT(unit / 2)), loss = field(nd_f64, ND_SCALAR);
     OK(nd_eval(x, "a * b + 1", x, 1.0)); /* A compiler would not fit. */
     OK(nd_reduce(loss, ND_SUM, x));
     OK(nd_trim());
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/statm", getpid());
     const rlim_t used = strtoull(RUN("cat", path).out, NULL, 10) * getpagesize();
-    cr_assert(on_gpu() ||
-              !setrlimit(RLIMIT_AS, &(struct rlimit){used + (64 << 20), RLIM_INFINITY}));
+    cr_assert(on_gpu() || !setrlimit(RLIMIT_AS, &(struct rlimit){used + 64 * unit, RLIM_INFINITY}));
 
     const nd_tape tape = nd_tape_begin(&x, 1);
     for (int step = 0; step < steps; step++) OK(nd_eval(x, "a * b + 1", x, 1.0));
-    field(nd_u8, ND_EXTENT(44 << 20));
+    field(nd_u8, ND_EXTENT(44 * unit));
     OK(nd_reduce(loss, ND_SUM, x));
     FAILS(nd_tape_end(tape), ND_ERR_MEMORY, words);
     FAILS(nd_backward(tape, loss), ND_ERR_MEMORY, "the tape has failed");
     OK(nd_tape_free(tape));
-    HOLDS(loss, double, (steps + 1) << 19);
+    HOLDS(loss, double, (steps + 1.0) * nd_size(x));
 }
 
 Test(tapes, fail_when_memory_runs_out_and_the_program_goes_on) {
