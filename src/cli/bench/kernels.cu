@@ -78,7 +78,7 @@ void newton(auto i, auto out, auto a) {
 void window(nd::index<1> i, auto out, auto a) {
     float total = 0;
     for (int k = 0; k < 64; k++) total += a.at(i + k, ND_EDGE_CLAMP) * a[i];
-    out[i] = sqrtf(total / 64);
+    out[i] = sqrtf(1 + total / 64);
 }
 
 void diffuse(nd::index<2> i, auto next, auto u) {
