@@ -125,6 +125,7 @@ const bench_case bench_gradients[] = {
     {CASE("stencil-3d", "stencil_3d", inside, backward, 4), .shape = {3, {FREE, FREE, FREE}}},
     {CASE("at-2d", "wrapped_2d", whole, backward, 4), .shape = {2, {FREE, FREE}}},
     {CASE("branches", "leaky", whole, backward, 4), .shape = {1, {FREE}}},
+    {CASE("guarded", "guarded", whole, backward, 4), .shape = {2, {FREE, FREE}}},
     {CASE("iteration", "newton", whole, backward, 64), .shape = {1, {FREE}}},
     {CASE("lattice", "lattice", lattice, backward, 16), .shape = {3, {FREE, FREE, 9}}},
     {CASE("window", "window", whole, backward, 256), .shape = {1, {FREE}}},

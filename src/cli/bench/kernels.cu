@@ -66,6 +66,15 @@ void crowding(nd::index<1> k, auto out, auto x, auto grid, bool in_order) {
 // These are for gradients. The first reads again, or not, by a value.
 void leaky(auto i, auto out, auto a) { out[i] = a[i] > 0.5f ? a[i] * a[i] : 0.5f * a[i]; }
 
+// Which neighbours it reads depends on the index.
+void guarded(nd::index<2> i, auto out, auto u) {
+    auto at = [&](int y, int x) {
+        const nd::index<2> j = i + nd::index<2>{y, x};
+        return u.contains(j) ? u[j] : 0;
+    };
+    out[i] = at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * u[i];
+}
+
 // A square root, in as many steps as it takes.
 void newton(auto i, auto out, auto a) {
     const float square = 1 + a[i];
