@@ -9,6 +9,7 @@
 #include "jit/generate.h"
 #include "jit/log.h"
 #include "jit/styles/caller.h"
+#include "jit/styles/hints.h"
 #include "jit/variant.h"
 
 #include <ndk/shared/backward.h>
@@ -58,6 +59,8 @@ static void print_duals_settings(ndi_text *out, const ndi_program *program,
     /* A shipped program may have chosen duals before it had its headers. */
     if (hold == NDI_HOLDS_POINTERS) ndi_print(out, "#error pointers need a trail\n");
     ndi_print_walk_settings(out, program, signature);
+    if (ndi_uses_vicinity(program, signature) && ndi_settles_contains(program, signature))
+        ndi_print(out, "#define ND_ALL_CLEAR 1\n");
     ndi_print(out, "#define ND_DUALS 1\n#define ND_SUM_TYPE %s\n#define ND_KEEPS %s\n",
               makeup & NDI_F64 ? "double" : "float", hold ? "true" : "false");
     ndi_print(out, "#define ND_CODE_TYPE uint%d_t\n",

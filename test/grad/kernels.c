@@ -64,6 +64,15 @@ static void diffusion(const nd_type *real) {
 
 Test(gradients_of_kernels, pass_through_swapped_buffers) { check_in_both_precisions(diffusion); }
 
+static void guarded(const nd_type *real) {
+    const nd_view out = nd_transpose(local(real, ND_EXTENT(41, 37)));
+    OK(nd_for_each(KERNEL("simulation.cu", "guarded"), out.extent, out,
+                   nd_transpose(given(real, ND_EXTENT(41, 37))), given(real, ND_EXTENT(9, 20))));
+    gives(out);
+}
+
+Test(gradients_of_kernels, follow_reads_that_are_guarded) { check_gradient(guarded); }
+
 static void advection(const nd_type *real) {
     const nd_array dye = given(real, ND_EXTENT(4, 5)), next = local(real, dye.extent),
                    velocity = given(nd_vector(real, 2), dye.extent);

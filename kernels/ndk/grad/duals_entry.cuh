@@ -166,8 +166,12 @@ __attribute__((flatten, noinline)) void list_items(stage &all, F run) {
         int64_t last = min(length, first + min(all.end - item, stage::room));
 #ifdef ND_VICINITY
         constexpr int reach = vicinity<N>::reach;
-        const bool is_clear = first >= reach && first < length - reach;
+        bool is_clear = first >= reach && first < length - reach;
         last = is_clear ? min(last, length - reach) : first < reach ? min(last, reach) : last;
+#endif
+#ifdef ND_ALL_CLEAR
+        ND_UNROLL
+        for (int k = 0; k < N - 1; k++) is_clear &= at[k] >= reach && at[k] < sizes[k] - reach;
 #endif
         const bool is_long = last - first >= stage::shortest_run;
         if (all.count && (is_long || all.count + last - first > stage::room)) all.flush();

@@ -133,7 +133,16 @@ struct view<T, N>
 
     ND_FN auto extent(auto... axis) const { return this->plain_view().extent(axis...); }
     ND_FN int64_t size() const { return this->plain_view().size(); }
-    ND_FN bool contains(const index<N> &i) const { return this->plain_view().contains(i); }
+    ND_FN bool contains(const index<N> &i) const {
+        bool is_near = false;
+#ifdef ND_ALL_CLEAR // Where one axis is clear, all are.
+        const auto around = this->plain_view().around;
+        is_near = around.clear_axis >= 0;
+        ND_UNROLL
+        for (int axis = 0; axis < N; axis++) is_near &= around.is_near(axis, i[axis]);
+#endif
+        return is_near | this->plain_view().contains(i);
+    }
 
     // A zero from outside takes its lanes too, so that the compiler can count them.
     template <class... Edges> ND_FN value_type at(const index<N> &i, Edges... edges) const {

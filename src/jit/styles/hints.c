@@ -1,6 +1,7 @@
 #include "jit/styles/hints.h"
 
 #include "jit/reaches.h"
+#include "jit/style.h"
 
 enum { FEWEST_ITEMS = 1024, MOST_COMPONENTS = 32, REACH = 4 /* As in ndcuda/edges.cuh. */ };
 
@@ -36,12 +37,18 @@ void ndi_add_hints(const ndi_program *program, ndi_call *call, const int64_t *di
         if (slot->kind != NDI_SLOT_VIEW) continue;
         const ndi_layout *layout = &view++->layout;
         if (layout->rank == rank + 1) add_components(slot, layout);
-        slot->covers = program->may_call_at && is_small && covers(layout, rank, dim);
+        slot->covers = (program->may_call_at || ndi_settles_contains(program, signature)) &&
+                       is_small && covers(layout, rank, dim);
     }
+}
+
+bool ndi_settles_contains(const ndi_program *program, const ndi_signature *signature) {
+    return signature->style->print_source && strstr(program->source, "contains");
 }
 
 bool ndi_uses_vicinity(const ndi_program *program, const ndi_signature *signature) {
     for (int i = 0; i < signature->count; i++)
-        if (signature->slots[i].covers) return ndi_calls_at(program);
+        if (signature->slots[i].covers)
+            return ndi_calls_at(program) || ndi_settles_contains(program, signature);
     return false;
 }

@@ -15,4 +15,7 @@ void ndi_add_hints(const ndi_program *program, ndi_call *call, const int64_t *di
 /* Whether the generated code should tell views of the index, which costs the CPU a second loop. */
 bool ndi_uses_vicinity(const ndi_program *program, const ndi_signature *signature);
 
+/* A backward kernel's does for `contains` too, since a read that may not happen costs it much. */
+bool ndi_settles_contains(const ndi_program *program, const ndi_signature *signature);
+
 #endif

@@ -8,6 +8,14 @@ void diffuse(nd::index<2> i, auto next, auto u, auto rate) {
     next[i] = u[i] + rate() * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * u[i]) / 8;
 }
 
+// The second view is smaller than the domain, and the last read is farther than a launch knows of.
+void guarded(nd::index<2> i, auto out, auto u, auto patch) {
+    auto read = [&](auto from, int y, int x) {
+        return from.contains(i + nd::index<2>{y, x}) ? from[i + nd::index<2>{y, x}] : 1;
+    };
+    out[i] = read(u, -4, 0) * read(u, 4, 4) + read(u, 0, -1) * read(patch, 1, 0) + read(u, -5, 0);
+}
+
 void advect(nd::index<2> i, auto next, nd::view<const real, 2> dye, auto velocity, int edge) {
     next[i] = dye.sample(nd::cast<real>(i) - 3 * velocity[i], edge);
 }
