@@ -10,7 +10,7 @@ static nd_kernel kernel_named(const char *function) {
 /* The steps work in place. With a `mark` kernel, they leave their tracks in the picture. */
 static nd_array throw_all(nd_kernel fly, nd_view start, nd_view thrown, const nd_kernel *mark,
                           nd_view picture) {
-    const int steps = simulated() ? 12 : 100;
+    const int steps = simulated() ? 20 : 100;
     nd_array position = nd_clone(start), velocity = nd_clone(thrown);
     for (int step = 1; step <= steps; step++) {
         ND_CHECK(nd_for_each(fly, position.extent, position, velocity, 0.8f / (float)steps));
