@@ -25,6 +25,10 @@ using sum_type = ND_SUM_TYPE;
 // double.
 using code_type = ND_CODE_TYPE;
 
+// A set of lanes or of stores. It leaves out the lowest bit, whose test GCC cannot put in vectors.
+ND_FN constexpr unsigned bit_of(int k) { return 2U << k; }
+ND_FN constexpr bool has(unsigned set, int k) { return (set & bit_of(k)) != 0; }
+
 template <class T> struct slope {
     unsigned used = 0;
     T lane[lanes] = {};
@@ -43,7 +47,7 @@ template <class T> struct slope {
 
     // Adding -0 changes nothing, so the compiler drops it.
     template <class U> ND_FN constexpr U times(U factor, int k) const {
-        return used >> k & 1 ? factor * U(lane[k]) : U(-0.0);
+        return has(used, k) ? factor * U(lane[k]) : U(-0.0);
     }
 };
 
@@ -76,7 +80,7 @@ template <class T> ND_FN slope<T> shared_chain(T share, const slope<T> &a, const
     slope<T> result{a.used | b.used};
     ND_UNROLL
     for (int k = 0; k < lanes; k++)
-        if (result.used >> k & 1)
+        if (has(result.used, k))
             result.lane[k] =
                 (share == 0 ? 0 : a.times(share, k)) + (share == 1 ? 0 : b.times(1 - share, k));
     return result;
@@ -129,7 +133,7 @@ struct thread {
         ND_UNROLL
         for (int k = 0; k < lanes; k++) {
             read &own = reads[k];
-            own.from.clear(), own.code = 0, own.store = 0, sums[k] = -0.0;
+            own.from.clear(), own.code = 0, own.store = -1, sums[k] = -0.0;
         }
         ND_UNROLL
         for (int s = 0; s < most_stores; s++) {
@@ -146,25 +150,25 @@ struct thread {
 
     // An index that is known only at run time would put the list on the stack.
     template <class T, int N, class F> ND_FN unsigned append(T (&list)[N], unsigned &bits, F fill) {
-        expect(!(bits >> (N - 1)));
-        const unsigned next = (bits << 1 | 1) ^ bits;
+        expect(!has(bits, N - 1));
+        const unsigned next = (bits << 1 | bit_of(0)) ^ bits;
         ND_UNROLL
         for (int k = 0; k < N; k++) {
 #if defined(__CUDA_ARCH__) && !defined(ND_COUNTING)
             // NVRTC would merge the branches' stores into one, to an address that it selects.
             fill(list[k], [&](auto &to, auto value) {
                 const auto old = to;
-                to = next >> k & 1 ? decltype(old)(value) : old;
+                to = has(next, k) ? decltype(old)(value) : old;
             });
 #else
-            if (next >> k & 1) fill(list[k], [](auto &to, auto value) { to = value; });
+            if (has(next, k)) fill(list[k], [](auto &to, auto value) { to = value; });
 #endif
         }
-        return bits = bits << 1 | 1, next;
+        return bits = bits << 1 | bit_of(0), next;
     }
 
-    ND_FN bool has_read(int k) const { return read_bits >> k & 1; }
-    ND_FN bool has_stored(int s) const { return store_bits >> s & 1; }
+    ND_FN bool has_read(int k) const { return has(read_bits, k); }
+    ND_FN bool has_stored(int s) const { return has(store_bits, s); }
 
     // Reverses the stores, which leaves the gradient of each read in `sums`.
     ND_FN void finish() {
@@ -179,7 +183,7 @@ struct thread {
                 if (has_read(k) && reads[k].store == s) total += sums[k];
             ND_UNROLL
             for (int k = 0; k < lanes; k++)
-                if (own.used >> k & 1) sums[k] += total == 0 ? 0 : total * own.lane[k];
+                if (has(own.used, k)) sums[k] += total == 0 ? 0 : total * own.lane[k];
         }
     }
 };

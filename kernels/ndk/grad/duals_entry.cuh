@@ -4,6 +4,10 @@
 
 #include "ndk/grad/duals_argument.cuh"
 
+#ifndef __CUDA_ARCH__
+#include "ndk/grad/stage.cuh"
+#endif
+
 namespace nd::detail::grad {
 
 #ifdef __CUDA_ARCH__
@@ -29,92 +33,6 @@ ND_FN void work(const ndk_backward &job, int64_t worker, F run) {
 }
 
 #else
-
-// Neighbouring items add to the same gradients, which would keep their loop from being vectors. So
-// it only lists what they add, and each lane of that list is then added in a loop of its own.
-struct stage {
-    static constexpr int room = 256, shortest_run = 16;
-
-    void *way_out[5];
-    const ndk_backward &job;
-    int64_t worker, first_item, end;
-    int count = 0;
-    mutable struct {
-        code_type first, bytes;
-        char *origin;
-        int sink;
-    } pool{}; // The latest that a code was in.
-    alignas(64) unsigned read_bits[room];
-    alignas(64) code_type targets[lanes][room]; // 0 for a read that adds nothing.
-    alignas(64) sum_type sums[lanes][room];
-
-    stage(const ndk_backward &job, int64_t worker, int64_t first_item, int64_t end)
-        : job(job), worker(worker), first_item(first_item), end(end) {}
-
-    target decode(code_type code) const {
-        if (code_type(code - pool.first) >= pool.bytes) {
-            const int found = sink_of_page(job, int64_t(code / page_bytes));
-            const ndk_sink &sink = job.sinks[found];
-            pool = {code_type(sink.first * page_bytes), code_type(4 * sink.words), origin_of(sink),
-                    found};
-        }
-        return {pool.origin + (code & ~code_type(3)), pool.sink, bool(code & 1)};
-    }
-
-    // Adds those of a lane, if their targets are evenly spaced but for some that they lack.
-    bool add_as_run(const code_type *codes, const sum_type *values, int first, int last) const {
-        while (first < last && !codes[first]) first++;
-        while (first < last && !codes[last]) last--;
-        if (first == last) return !codes[first];
-        const target to = decode(codes[first]);
-        const auto step =
-            int64_t(double(int64_t(codes[last]) - int64_t(codes[first])) / (last - first));
-        if (step % 4 || decode(codes[last]).sink != to.sink) return false;
-        code_type uneven = 0, misfit = 0, expected = codes[first];
-#pragma GCC unroll 2
-        for (int k = first; k <= last; k++, expected += code_type(step))
-            uneven |= codes[k] ^ expected;
-        expected = codes[first];
-        for (int k = first; k <= last && uneven; k++, expected += code_type(step))
-            misfit |= codes[k] ? codes[k] ^ expected : 0;
-        return !misfit &&
-               (to.is_double ? add_run<double, sum_type>
-                             : add_run<float, sum_type>)(job, worker, to, step, values + first,
-                                                         last - first + 1, uneven);
-    }
-
-    // The items at the ends of a row often differ from the rest.
-    void add_lane(const code_type *codes, const sum_type *values) const {
-        int first = 0, last = -1;
-        for (int rim = 0; rim <= 4 && last < 0 && count >= shortest_run; rim += 4)
-            if (add_as_run(codes, values, rim, count - 1 - rim))
-                first = rim, last = count - 1 - rim;
-        for (int k = 0; k < count; k++) {
-            if (k == first && last >= 0)
-                k = last;
-            else if (codes[k])
-                add_to(job, worker, decode(codes[k]), values[k]);
-        }
-    }
-
-    __attribute__((noinline)) void flush() {
-        const int length = count;
-        unsigned everywhere = ~0U, anywhere = 0;
-        for (int k = 0; k < length; k++) everywhere &= read_bits[k], anywhere |= read_bits[k];
-        for (int lane = 0; anywhere >> lane; lane++) {
-            for (int k = 0; k < length && !(everywhere >> lane & 1); k++) {
-                const code_type code = targets[lane][k];
-                const sum_type sum = sums[lane][k];
-                targets[lane][k] = code & -code_type(read_bits[k] >> lane & 1);
-                sums[lane][k] =
-                    bits_as<sum_type>(bits_as<unsigned_of<sizeof sum>>(sum) &
-                                      -unsigned_of<sizeof sum>(read_bits[k] >> lane & 1));
-            }
-            add_lane(targets[lane], sums[lane]);
-        }
-        first_item += length, count = 0;
-    }
-};
 
 // The rest of the worker's items are likely to fail too.
 __attribute__((noinline, cold, noreturn)) inline void leave(stage &all, int64_t position) {

@@ -154,17 +154,17 @@ inline void add_to(const ndk_backward &job, int64_t worker, target to, double va
     }
 }
 
-// Adds `count` values to numbers that are `step` bytes apart. False if it has added none. Where
-// there are gaps, a zero may stand at a number that another worker is taking.
+// Adds `count` values to numbers that are `step` bytes apart. Where there are gaps, a zero may
+// stand at a number that another worker is taking.
 template <class T, class Sum>
-bool add_run(const ndk_backward &job, int64_t worker, target to, int64_t step, const Sum *values,
+void add_run(const ndk_backward &job, int64_t worker, target to, int64_t step, const Sum *values,
              int count, bool has_gaps) {
     const ndk_sink &sink = job.sinks[to.sink];
     if (step == 0) {
         double total = 0;
 #pragma omp simd reduction(+ : total)
         for (int k = 0; k < count; k++) total += values[k];
-        return add_to(job, worker, to, total), true;
+        return add_to(job, worker, to, total);
     }
     if (is_own(sink, worker, to.address) && is_own(sink, worker, to.address + step * (count - 1))) {
         if (step == sizeof(T) && has_gaps) {
@@ -179,9 +179,12 @@ bool add_run(const ndk_backward &job, int64_t worker, target to, int64_t step, c
                 if (!has_gaps || values[k] != 0)
                     *reinterpret_cast<T *>(to.address + k * step) += T(values[k]);
         }
-        return true;
+        return;
     }
-    if (step != sizeof(T)) return false;
+    if (step != sizeof(T)) {
+        for (int k = 0; k < count; k++, to.address += step) add_to(job, worker, to, values[k]);
+        return;
+    }
     constexpr int words = sizeof(T) / 4;
     for (uint64_t word = (to.address - sink.low) / 4; count > 0;) {
         page *own = page_of(job, worker, sink, word);
@@ -195,7 +198,6 @@ bool add_run(const ndk_backward &job, int64_t worker, target to, int64_t step, c
         }
         word += uint64_t(length) * words, values += length, count -= length;
     }
-    return true;
 }
 
 // Workers are taken in order, so the bits are the same on every run.
