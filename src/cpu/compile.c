@@ -29,12 +29,15 @@ static void add_tuning(ndi_strings *command) {
 }
 
 /* Its lanes are loops within the user's, and all must be unrolled before any lane can be dropped.
- */
+ * Three passes are left out. Two copy the code that follows a branch, which then is no loop of
+ * vectors. One splits that loop to clear gradients by memset, and each part repeats the work. */
 static void add_backward_tuning(ndi_strings *command) {
     if (!is_clang(command))
         ndi_add_words(command, "--param=max-completely-peeled-insns=40000 "
                                "--param=max-peel-branches=8000 "
-                               "--param=sccvn-max-alias-queries-per-access=100000");
+                               "--param=sccvn-max-alias-queries-per-access=100000 "
+                               "-fno-thread-jumps -fno-tree-pre -fno-tree-loop-distribution "
+                               "-fno-tree-loop-distribute-patterns");
 }
 
 static nd_status compile_as_it_is(const ndi_source *source, const char *scratch,

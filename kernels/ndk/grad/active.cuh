@@ -118,14 +118,14 @@ template <class T, class A> ND_FN constexpr number<T> number_of(const A &a) {
         return {T(a)};
 }
 
-#define ND_DEFINE_(op, by_a, by_b)                                                                 \
+#define ND_DEFINE_(op, ...)                                                                        \
     template <class A, class B>                                                                    \
     ND_FN constexpr active<common<A, B>> operator op(const A &first,                               \
                                                      const B &second) requires active_pair<A, B> { \
         using T = common<A, B>;                                                                    \
         const number<T> a = number_of<T>(first), b = number_of<T>(second);                         \
         const T value = a.value op b.value;                                                        \
-        return number<T>{value, chain(T(by_a), a.by, T(by_b), b.by)};                              \
+        return number<T>{value, __VA_ARGS__};                                                      \
     }                                                                                              \
     template <integer I, class T> ND_FN constexpr I &operator op##=(I &a, const active<T> &b) {    \
         return a = I(a op b);                                                                      \
@@ -139,8 +139,10 @@ template <class T, class A> ND_FN constexpr number<T> number_of(const A &a) {
         return number_of<common<A, B>>(a).value op number_of<common<A, B>>(b).value;               \
     }
 // clang-format off
-ND_DEFINE_(+, 1, 1) ND_DEFINE_(-, 1, -1) ND_DEFINE_(*, b.value, a.value)
-ND_DEFINE_(/, 1 / b.value, -value / b.value)
+ND_DEFINE_(+, sum_chain(a.by, b.by))
+ND_DEFINE_(-, difference_chain(a.by, b.by))
+ND_DEFINE_(*, chain(b.value, a.by, a.value, b.by))
+ND_DEFINE_(/, chain(1 / b.value, a.by, -value / b.value, b.by))
 ND_COMPARING_(<) ND_COMPARING_(>) ND_COMPARING_(<=) ND_COMPARING_(>=)
 ND_COMPARING_(==) ND_COMPARING_(!=)
 #undef ND_DEFINE_

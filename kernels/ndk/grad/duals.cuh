@@ -1,7 +1,7 @@
 // Derivatives for a thread that reads few numbers. Each read takes a lane, and each number carries
 // its derivative by every read that it depends on. Once all is inlined, the compiler knows which
-// lanes those are, and no others are left. A thread that runs out of lanes gives up before it has
-// changed any gradient, and trail.cuh takes its item.
+// lanes those are, and no others are left. A thread that runs out of lanes leaves the gradients as
+// it found them, and trail.cuh takes its item.
 #ifndef NDCUDA_GRAD_DUALS_CUH
 #define NDCUDA_GRAD_DUALS_CUH
 
@@ -12,12 +12,13 @@ namespace nd::detail::grad {
 
 inline constexpr int most_reads = NDK_MOST_READS, most_stores = NDK_MOST_READS;
 #ifdef ND_COUNTING
-inline constexpr int lanes = 1;
+inline constexpr bool is_counting = true;
 #define ND_ACCESS_ ND_APART_
 #else
-inline constexpr int lanes = most_reads;
+inline constexpr bool is_counting = false;
 #define ND_ACCESS_ ND_FN
 #endif
+inline constexpr int lanes = is_counting ? 1 : most_reads;
 
 using sum_type = ND_SUM_TYPE;
 
@@ -31,9 +32,12 @@ ND_FN constexpr bool has(unsigned set, int k) { return (set & bit_of(k)) != 0; }
 
 template <class T> struct slope {
     unsigned used = 0;
-    T lane[lanes] = {};
+    T lane[lanes]; // Those that are not used hold zeros.
 
-    ND_FN constexpr slope(unsigned used = 0) : used(used) {}
+    ND_FN constexpr slope(unsigned used = 0) : used(used) {
+        ND_UNROLL
+        for (int k = 0; k < lanes; k++) lane[k] = T(-0.0);
+    }
     ND_FN constexpr slope(const slope &from) { *this = from; }
     // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
     ND_FN constexpr slope &operator=(const slope &from) {
@@ -66,11 +70,23 @@ ND_FN constexpr slope<T> chain(T first, const slope<T> &a, T second, const slope
     return result;
 }
 
+// A sum needs no tests, which cost most of the time where branches make `used` vary.
+template <class T> ND_FN constexpr slope<T> sum_chain(const slope<T> &a, const slope<T> &b) {
+    slope<T> result{a.used | b.used};
+    ND_UNROLL
+    for (int k = 0; k < lanes; k++) result.lane[k] = a.lane[k] + b.lane[k];
+    return result;
+}
+
+template <class T> ND_FN constexpr slope<T> difference_chain(const slope<T> &a, const slope<T> &b) {
+    return sum_chain(a, chain(T(-1), b));
+}
+
 // For a factor that may be infinite where the value is not.
 template <class T> ND_FN slope<T> steep_chain(T factor, const slope<T> &a) {
     slope<T> result{a.used};
     ND_UNROLL
-    for (int k = 0; k < lanes; k++) result.lane[k] = a.lane[k] == 0 ? 0 : a.times(factor, k);
+    for (int k = 0; k < lanes; k++) result.lane[k] = a.lane[k] == 0 ? T(-0.0) : a.times(factor, k);
     return result;
 }
 
@@ -121,9 +137,10 @@ struct thread {
     } reads[most_reads];
     struct store {
         target to;
-        sum_type value, lane[lanes];
+        sum_type seed, value,
+            lane[lanes]; // The seed is the gradient of the value after the launch.
         unsigned used;
-        bool adds, is_contested;
+        bool adds;
     } stores[most_stores];
     sum_type sums[lanes];
 
@@ -138,19 +155,26 @@ struct thread {
         ND_UNROLL
         for (int s = 0; s < most_stores; s++) {
             store &own = stores[s];
-            own.to.clear(), own.value = 0, own.used = 0, own.adds = own.is_contested = false;
+            own.to.clear(), own.seed = own.value = 0, own.used = 0, own.adds = false;
             ND_UNROLL
             for (int k = 0; k < lanes; k++) own.lane[k] = 0;
         }
     }
 
+    // GCC unrolls no loop on a path that is seldom taken.
+    template <int S = 0> ND_FN void put_seeds_back() const {
+        if (has_stored(S) && !stores[S].adds) stores[S].to.put_back(stores[S].seed);
+        if constexpr (S + 1 < most_stores) put_seeds_back<S + 1>();
+    }
+
     ND_FN void expect(bool holds) const {
-        if (__builtin_expect(!holds, 0)) give_up(job, way_out, position);
+        if (__builtin_expect(holds, 1)) return;
+        if constexpr (!is_counting) put_seeds_back();
+        give_up(job, way_out, position);
     }
 
     // An index that is known only at run time would put the list on the stack.
     template <class T, int N, class F> ND_FN unsigned append(T (&list)[N], unsigned &bits, F fill) {
-        expect(!has(bits, N - 1));
         const unsigned next = (bits << 1 | bit_of(0)) ^ bits;
         ND_UNROLL
         for (int k = 0; k < N; k++) {
@@ -170,14 +194,18 @@ struct thread {
     ND_FN bool has_read(int k) const { return has(read_bits, k); }
     ND_FN bool has_stored(int s) const { return has(store_bits, s); }
 
+    ND_FN bool has_stored_to(int s, const home &at) const {
+        return has_stored(s) && (!at.is_alone || stores[s].to.sink == at.sink) &&
+               stores[s].to.address == at.gradient;
+    }
+
     // Reverses the stores, which leaves the gradient of each read in `sums`.
     ND_FN void finish() {
         ND_UNROLL
         for (int s = most_stores - 1; s >= 0; s--) {
             if (!has_stored(s)) continue;
             const store &own = stores[s];
-            sum_type total =
-                own.adds ? own.to.peek<sum_type>() : own.to.take<sum_type>(own.is_contested);
+            sum_type total = own.seed;
             ND_UNROLL
             for (int k = 0; k < lanes; k++)
                 if (has_read(k) && reads[k].store == s) total += sums[k];
@@ -197,19 +225,16 @@ template <class T> ND_ACCESS_ number<T> load(const home &from, T value, bool exi
     int store = exists ? -1 : most_stores;
     bool is_a_sum = false;
     ND_UNROLL
-    for (int s = 0; s < most_stores; s++) {
-        const thread::store &earlier = own.stores[s];
-        if (!own.has_stored(s) || (from.is_alone && earlier.to.sink != from.sink)) continue;
-        if (exists && earlier.to.address == from.gradient)
-            store = s, value = T(earlier.value), is_a_sum = earlier.adds;
-    }
-    own.expect(!is_a_sum);
+    for (int s = 0; s < most_stores; s++)
+        if (exists && own.has_stored_to(s, from))
+            store = s, value = T(own.stores[s].value), is_a_sum = own.stores[s].adds;
+    own.expect(!is_a_sum && !own.has_read(most_reads - 1));
     const unsigned lane = own.append(own.reads, own.read_bits, [&](thread::read &read, auto set) {
         aim<T>(read.from, from, set), set(read.store, store), set(read.code, from.code);
     });
     number<T> result{value, {lane}};
     ND_UNROLL
-    for (int k = 0; k < lanes; k++) result.by.lane[k] = 1;
+    for (int k = 0; k < lanes; k++) result.by.lane[k] = has(lane, k) ? 1 : T(-0.0);
     return result;
 }
 
@@ -217,14 +242,34 @@ template <class T> ND_FN number<T> load(const home &from, const number<T> &) {
     return load(from, *reinterpret_cast<const T *>(from.value));
 }
 
+// The last store to a number gets its gradient. That is taken at once: a branch later, its address
+// would be one of two, which a loop of vectors cannot follow.
+template <class T> ND_FN sum_type take_seed(const home &to, bool adds) {
+    thread &own = *to.owner;
+    const target at{to.gradient, to.sink, sizeof(T) == 8};
+    const auto found = adds ? at.peek<sum_type>() : at.take<sum_type>(to.is_contested);
+    sum_type taken = -0.0;
+    bool was_taken = false;
+    ND_UNROLL
+    for (int s = 0; s < most_stores; s++) {
+        thread::store &earlier = own.stores[s];
+        const bool is_same = own.has_stored_to(s, to);
+        if (is_same && !earlier.adds) taken += earlier.seed, was_taken = true;
+        earlier.seed = is_same && !adds ? 0 : earlier.seed;
+    }
+    return was_taken ? taken : found;
+}
+
 template <class T>
 ND_ACCESS_ void store(const home &to, number<T> &, const number<T> &what, bool adds) {
     thread &own = *to.owner;
+    own.expect(!own.has_stored(most_stores - 1));
+    const sum_type seed = is_counting ? 0 : take_seed<T>(to, adds);
     own.append(own.stores, own.store_bits, [&](thread::store &store, auto set) {
         aim<T>(store.to, to, set), set(store.value, what.value), set(store.used, what.by.used);
         ND_UNROLL
         for (int k = 0; k < lanes; k++) set(store.lane[k], what.by.lane[k]);
-        set(store.adds, adds), set(store.is_contested, to.is_contested);
+        set(store.adds, adds), set(store.seed, seed);
     });
 }
 

@@ -56,17 +56,19 @@ ND_FN void list_row(stage &all, const index<N> &row, int64_t first, int64_t last
     for_row<Fast, InVectors, Mask>(
         row, first, last, clear_axis, [&](index<N> i, int axis) __attribute__((flatten)) {
             const int64_t position = shift + i[Fast];
+            // Nor may it see the lists' length.
+            auto at = [=](auto *list) -> auto & { return *(list + position); };
             thread own{job, &all, position};
             run(own, i, axis);
             own.finish();
-            all.read_bits[position] = own.read_bits;
+            at(all.read_bits) = own.read_bits;
             ND_UNROLL
             for (int k = 0; k < lanes; k++) {
                 // A store for only some of a vector's items costs more than one for all.
                 if (!own.has_read(k)) continue;
                 const bool adds = own.reads[k].store < 0;
-                all.targets[k][position] = adds ? own.reads[k].code : 0;
-                all.sums[k][position] = adds ? own.sums[k] : 0;
+                at(all.targets[k]) = adds ? own.reads[k].code : 0;
+                at(all.sums[k]) = adds ? own.sums[k] : 0;
             }
         });
     all.count += int(last - first);

@@ -97,7 +97,7 @@ template <class T, class Own, class F> ND_FN void visit(const T &from, Own &own,
 
 // Makes `own` the twin of `from`. `settle` is given each float and its active number.
 template <class T, class Own, class F> ND_FN void lift(const T &from, Own &own, F settle) {
-    visit(from, own, [&](const auto &part, auto &twin) {
+    visit(from, own, [=](const auto &part, auto &twin) {
         if constexpr (is_active<plain<decltype(twin)>>)
             settle(part, twin);
         else

@@ -14,7 +14,7 @@ ND_FN sum_type kept_if(bool keeps, sum_type value) {
 }
 
 struct stage {
-    static constexpr int room = 256, shortest_run = 16, most_misses = 3;
+    static constexpr int room = 256, shortest_run = 16, fewest = 3, most_misses = 3;
 
     void *way_out[5];
     const ndk_backward &job;
@@ -24,7 +24,7 @@ struct stage {
         code_type first, bytes;
         char *origin;
         int sink;
-    } pool{}; // The latest that a code was in.
+    } pool{};                  // The latest that a code was in.
     int64_t steps[lanes] = {}; // What each lane's runs have had.
     alignas(64) unsigned read_bits[room];
     alignas(64) code_type targets[lanes][room]; // 0 for a read that adds nothing.
@@ -101,15 +101,22 @@ struct stage {
 
     // Items that took different branches have read different things into one lane, so it may be
     // several runs through each other.
-    void add_lane(code_type *codes, const sum_type *values, int64_t &step) {
+    void add_as_runs(int lane) {
+        code_type *codes = targets[lane];
+        const sum_type *values = sums[lane];
+        int64_t &step = steps[lane];
         const int length = count;
         int left = 0, first = 0;
-        for (int k = 0; k < length; k++) left += codes[k] != 0;
-        for (int misses = 0; misses < most_misses && left >= shortest_run;) {
+#pragma omp simd reduction(+ : left)
+        for (int k = 0; k < length; k++) {
+            codes[k] &= -code_type(has(read_bits[k], lane));
+            left += codes[k] != 0;
+        }
+        for (int misses = 0; misses < most_misses && left >= fewest && length >= shortest_run;) {
             while (!codes[first]) first++;
             if (misses) step = guess_step(codes, first);
             const int found = add_run_from(codes, values, first, step);
-            left -= found, misses += found < 4;
+            left -= found, misses += found < fewest;
         }
         for (int k = first; left > 0; k++)
             if (codes[k]) add_to(job, worker, decode(codes[k]), values[k]), left--;
@@ -119,12 +126,10 @@ struct stage {
         const int length = count;
         unsigned everywhere = ~0U, anywhere = 0;
         for (int k = 0; k < length; k++) everywhere &= read_bits[k], anywhere |= read_bits[k];
-        for (int lane = 0; has(anywhere, lane); lane++) {
-            for (int k = 0; k < length && !has(everywhere, lane); k++)
-                targets[lane][k] &= -code_type(has(read_bits[k], lane));
-            if (length < shortest_run || !add_as_one_run(targets[lane], sums[lane]))
-                add_lane(targets[lane], sums[lane], steps[lane]);
-        }
+        for (int lane = 0; has(anywhere, lane); lane++)
+            if (length < shortest_run || !has(everywhere, lane) ||
+                !add_as_one_run(targets[lane], sums[lane]))
+                add_as_runs(lane);
         first_item += length, count = 0;
     }
 };

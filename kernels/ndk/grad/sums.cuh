@@ -43,16 +43,27 @@ struct target {
                          : Sum(take_as<float, unsigned>(is_contested));
     }
 
+    // Undoes `take`. Other threads may be taking this number too.
+    ND_FN void put_back(double value) const {
+        if (value == 0) return;
+        if (is_double)
+            exchange(reinterpret_cast<unsigned long long *>(address),
+                     bits_as<unsigned long long>(value));
+        else
+            exchange(reinterpret_cast<unsigned *>(address), bits_as<unsigned>(float(value)));
+    }
+
   private:
-    template <class T, class Bits> ND_FN T take_as(bool is_contested) const {
-        if (is_contested) {
+    template <class Bits> ND_FN static Bits exchange(Bits *at, Bits value) {
 #ifdef __CUDA_ARCH__
-            return bits_as<T>(atomicExch(reinterpret_cast<Bits *>(address), 0));
+        return atomicExch(at, value);
 #else
-            return bits_as<T>(
-                __atomic_exchange_n(reinterpret_cast<Bits *>(address), 0, __ATOMIC_RELAXED));
+        return __atomic_exchange_n(at, value, __ATOMIC_RELAXED);
 #endif
-        }
+    }
+
+    template <class T, class Bits> ND_FN T take_as(bool is_contested) const {
+        if (is_contested) return bits_as<T>(exchange(reinterpret_cast<Bits *>(address), Bits(0)));
         const T old = *reinterpret_cast<T *>(address);
         *reinterpret_cast<T *>(address) = 0;
         return old;
