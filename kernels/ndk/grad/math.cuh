@@ -21,7 +21,8 @@ template <class T> ND_FN T sign_of(T x) { return x > 0 ? 1 : x < 0 ? -1 : x * 0;
 
 // The share of a lesser or greater `value` that comes from `own`.
 template <class T> ND_FN T share_of(T value, T own, T other) {
-    return own == other ? T(0.5) : T(own == value || (is_nan(own) && is_nan(value)));
+    const T if_nan = is_nan(own) ? T(1) : T(0), if_apart = is_nan(value) ? if_nan : T(0);
+    return own == other ? T(0.5) : own == value ? T(1) : if_apart;
 }
 
 template <class T> ND_FN active<T> picked(T value, const number<T> &a, const number<T> &b) {

@@ -116,7 +116,7 @@ struct stage {
             while (!codes[first]) first++;
             if (misses) step = guess_step(codes, first);
             const int found = add_run_from(codes, values, first, step);
-            left -= found, misses += found < fewest;
+            left -= found, misses += found < max(fewest, left / 8);
         }
         for (int k = first; left > 0; k++)
             if (codes[k]) add_to(job, worker, decode(codes[k]), values[k]), left--;

@@ -75,6 +75,26 @@ void guarded(nd::index<2> i, auto out, auto u) {
     out[i] = at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * u[i];
 }
 
+// The same, with tests that no launch can settle.
+void bordered(nd::index<2> i, auto out, auto u) {
+    const int y = i[0], x = i[1];
+    float sum = -4 * u[i];
+    if (y > 0) sum += u(y - 1, x);
+    if (y + 1 < u.extent(0)) sum += u(y + 1, x);
+    if (x > 0) sum += u(y, x - 1);
+    if (x + 1 < u.extent(1)) sum += u(y, x + 1);
+    out[i] = sum;
+}
+
+// Which neighbours it reads depends on a value.
+void upwind(nd::index<2> i, auto out, auto u) {
+    const auto y = i[0] + 1, x = i[1] + 1;
+    const float own = u(y, x), speed = own - 0.5f;
+    const float along = speed > 0 ? own - u(y, x - 1) : u(y, x + 1) - own,
+                down = speed > 0 ? own - u(y - 1, x) : u(y + 1, x) - own;
+    out(y, x) = own - 0.2f * speed * (along + down);
+}
+
 // A square root, in as many steps as it takes.
 void newton(auto i, auto out, auto a) {
     const float square = 1 + a[i];

@@ -1,0 +1,30 @@
+// Kernels whose indices take different paths. `real` is float or double.
+
+// Each lane has reads of several neighbours, and of two views. Some indices store nothing.
+void upwind(nd::index<2> i, auto out, auto u, auto other) {
+    const auto y = i[0], x = i[1] + 1;
+    real sum = u(y, x);
+    if (sum < real(0.3)) return;
+    if (sum > real(0.9)) sum *= other(y, x);
+    sum *= sum > real(0.6) ? u(y, x - 1) : u(y, x + 1) - other(0, 0);
+    if (x % 5) sum += u(y, x * 7 % 100);
+    out(y, x) = sum * u(y + 1, x);
+}
+
+// Only the launch knows that `same` is 0.
+void again(nd::index<2> i, auto out, auto u, int same) {
+    const auto y = i[0], x = i[1];
+    if (x % 2) nd::atomic_add(&out(y, x), u[i]);
+    if (x % 3) out(y + same, x) = u[i] * u[i];
+    if (x % 6 == 2) out(y, x + same) *= 3;
+    if (x % 5) out(y, x) = 2 * u[i];
+    if (x % 7) nd::atomic_add(&out(y + same, x + same), u[i] / 3);
+}
+
+// A few run out of lanes after they have stored. With no loop, nothing finds that in advance.
+void late(nd::index<2> i, auto out, auto shared, auto u) {
+    auto three = [&] { return u[i] * u[i] + u[i]; };
+    shared() = u(0, 0);
+    out[i] = u[i];
+    if (i[1] % 50 == 49 || i[1] == 0) out[i] *= three() * three() - three() + three();
+}
