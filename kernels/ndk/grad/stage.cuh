@@ -127,7 +127,7 @@ struct stage {
         unsigned everywhere = ~0U, anywhere = 0;
         for (int k = 0; k < length; k++) everywhere &= read_bits[k], anywhere |= read_bits[k];
         for (int lane = 0; has(anywhere, lane); lane++)
-            if (length < shortest_run || !has(everywhere, lane) ||
+            if (length < fewest || !has(everywhere, lane) ||
                 !add_as_one_run(targets[lane], sums[lane]))
                 add_as_runs(lane);
         first_item += length, count = 0;
