@@ -137,6 +137,7 @@ struct thread {
     } reads[most_reads];
     struct store {
         target to;
+        code_type code;
         sum_type seed, value,
             lane[lanes]; // The seed is the gradient of the value after the launch.
         unsigned used;
@@ -155,7 +156,7 @@ struct thread {
         ND_UNROLL
         for (int s = 0; s < most_stores; s++) {
             store &own = stores[s];
-            own.to.clear(), own.seed = own.value = 0, own.used = 0, own.adds = false;
+            own.to.clear(), own.code = 0, own.seed = own.value = 0, own.used = 0, own.adds = false;
             ND_UNROLL
             for (int k = 0; k < lanes; k++) own.lane[k] = 0;
         }
@@ -195,8 +196,12 @@ struct thread {
     ND_FN bool has_stored(int s) const { return has(store_bits, s); }
 
     ND_FN bool has_stored_to(int s, const home &at) const {
-        return has_stored(s) && (!at.is_alone || stores[s].to.sink == at.sink) &&
-               stores[s].to.address == at.gradient;
+        if (!has_stored(s) || (at.is_alone && stores[s].to.sink != at.sink)) return false;
+#if defined(__CUDA_ARCH__) || defined(ND_COUNTING)
+        return stores[s].to.address == at.gradient;
+#else
+        return stores[s].code == at.code; // GCC can tell more of these apart.
+#endif
     }
 
     // Reverses the stores, which leaves the gradient of each read in `sums`.
@@ -247,17 +252,15 @@ template <class T> ND_FN number<T> load(const home &from, const number<T> &) {
 template <class T> ND_FN sum_type take_seed(const home &to, bool adds) {
     thread &own = *to.owner;
     const target at{to.gradient, to.sink, sizeof(T) == 8};
-    const auto found = adds ? at.peek<sum_type>() : at.take<sum_type>(to.is_contested);
-    sum_type taken = -0.0;
-    bool was_taken = false;
+    sum_type found = adds ? at.peek<sum_type>() : at.take<sum_type>(to.is_contested), taken = -0.0;
     ND_UNROLL
     for (int s = 0; s < most_stores; s++) {
         thread::store &earlier = own.stores[s];
         const bool is_same = own.has_stored_to(s, to);
-        if (is_same && !earlier.adds) taken += earlier.seed, was_taken = true;
+        if (is_same && !earlier.adds) taken += earlier.seed, found = 0;
         earlier.seed = is_same && !adds ? 0 : earlier.seed;
     }
-    return was_taken ? taken : found;
+    return found + taken;
 }
 
 template <class T>
@@ -269,7 +272,7 @@ ND_ACCESS_ void store(const home &to, number<T> &, const number<T> &what, bool a
         aim<T>(store.to, to, set), set(store.value, what.value), set(store.used, what.by.used);
         ND_UNROLL
         for (int k = 0; k < lanes; k++) set(store.lane[k], what.by.lane[k]);
-        set(store.adds, adds), set(store.seed, seed);
+        set(store.adds, adds), set(store.seed, seed), set(store.code, to.code);
     });
 }
 

@@ -19,6 +19,21 @@ template <class T, int N> struct spot : index<N> {
     }
 };
 
+// As `lift`, and `settle` also gets each float's offset. GCC sees that as a constant only within a
+// variable.
+template <class T, class F> ND_FN void lift_from(const char *element, T &own, F settle) {
+    lowered<T> shape;
+    const auto *start = reinterpret_cast<const char *>(&shape);
+    visit(shape, own, [=](const auto &place, auto &twin) {
+        const auto offset = int(reinterpret_cast<const char *>(&place) - start);
+        const auto &part = *reinterpret_cast<decltype(&place)>(element + offset);
+        if constexpr (is_active<plain<decltype(twin)>>)
+            settle(part, offset, twin);
+        else
+            twin = part;
+    });
+}
+
 // The cells of one argument that last as long as the call.
 template <class T> struct kept_cells {
     static constexpr int most = 4;
@@ -79,13 +94,11 @@ template <class T, int N> struct dual_layout {
         return offset;
     }
 
-    // `value` is a part of `element`.
-    ND_FN void find_home(const auto &value, const void *element, code_type start,
-                         home &place) const {
-        place.owner = own, place.value = reinterpret_cast<const char *>(&value);
-        place.gradient = gradient + (place.value - first), place.sink = sink;
-        place.code = start + code_type(place.value - static_cast<const char *>(element)) +
-                     (sizeof(value) == 8 ? 3 : 2);
+    template <class Real>
+    ND_FN void find_home(const char *element, code_type start, int offset, home &place) const {
+        place.owner = own, place.value = element + offset;
+        place.gradient = gradient + (element - first) + offset, place.sink = sink;
+        place.code = start + code_type(offset + (sizeof(Real) == 8 ? 3 : 2));
         place.is_alone = is_alone, place.is_contested = is_contested;
     }
 
@@ -96,9 +109,10 @@ template <class T, int N> struct dual_layout {
             if (kept) own_cell = &kept->take(*own, element);
         T &cell = *own_cell;
         const code_type start = code_of(i);
-        lift(element, cell, [&](const auto &value, auto &twin) {
+        const auto *bytes = reinterpret_cast<const char *>(&element);
+        lift_from(bytes, cell, [&](const auto &value, int offset, auto &twin) {
             if (is_active)
-                find_home(value, &element, start, twin.where);
+                find_home<plain<decltype(value)>>(bytes, start, offset, twin.where);
             else
                 twin.held.value = value;
         });
@@ -149,15 +163,15 @@ struct view<T, N>
         bool exists = true, can_read = false;
         const index<N> inside =
             this->plain_view().find(i, detail::rules_of<N>(edges...), exists, can_read);
-        const auto *element =
-            reinterpret_cast<const detail::grad::lowered<T> *>(this->plain_view().locate(inside));
+        const char *element = this->plain_view().locate(inside);
         static_assert(!detail::grad::lifting<detail::grad::lowered<T>>::others, "it needs a trail");
         value_type result;
-        detail::grad::lift(*element, result, [&](const auto &part, auto &twin) {
+        detail::grad::lift_from(element, result, [&](const auto &part, int offset, auto &twin) {
             const auto value = exists || can_read ? part : 0;
             twin.held.value = exists ? value : 0;
             detail::grad::home place;
-            this->find_home(part, element, this->code_of(inside), place);
+            this->template find_home<detail::plain<decltype(part)>>(element, this->code_of(inside),
+                                                                    offset, place);
             if (this->is_active) twin.held = load(place, twin.held.value, exists);
         });
         return result;
