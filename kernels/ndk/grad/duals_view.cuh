@@ -15,7 +15,7 @@ template <class T, int N> struct spot : index<N> {
     template <class... A> ND_FN spot(const A &...all) requires requires { index<N>(all...); }
     {
         const index<N> own{all...};
-        static_cast<index<N> &>(*this) = own;
+        repeat<N>([&](int k) { (*this)[k] = own[k]; });
     }
 };
 
