@@ -162,16 +162,18 @@ static void print_duals_call(ndi_text *out, const ndi_program *program,
     for (int i = NDI_OWN_SLOTS; i < signature->count; i++) {
         const ndi_slot *slot = &signature->slots[i];
         ndi_print(out,
-                  "    nd::detail::grad::argument<decltype(nd_a%d)> nd_b%d;\n"
-                  "    auto nd_c%d = nd_b%d.pass(nd_thread, "
+                  "    nd::detail::grad::argument<decltype(nd_a%d)> nd_b%d;\n    int nd_n%d = 0;\n",
+                  i, i, i);
+        ndi_print(out,
+                  "    auto nd_c%d = nd_b%d.pass(nd_thread, nd_n%d, "
                   "{%d, %d, %d, %d, nd_gradients.nd_at[%d], nd_gradients.nd_at[%d]}, nd_a%d);\n",
-                  i, i, i, i, i, is_active(signature, i), slot->is_alone,
+                  i, i, i, i, is_active(signature, i), slot->is_alone,
                   slot->value < signature->rank, 2 * i, 2 * i + 1, i);
     }
     print_call(out, program, signature);
     ndi_print(out, ";\n");
     for (int i = NDI_OWN_SLOTS; i < signature->count; i++)
-        ndi_print(out, "    nd_b%d.finish(nd_thread);\n", i);
+        ndi_print(out, "    nd_b%d.finish(nd_thread, nd_n%d);\n", i, i);
     ndi_print(out, "}\n");
 }
 

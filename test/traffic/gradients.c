@@ -14,6 +14,13 @@ static const char source[] =
     "}\n"
     "void branches(nd::index<3> i, auto out, auto u) {\n"
     "    for (int k = 0; k < 3 && u[i] > 0.25f * k; k++) out[i] += u[i] / (k + 2);\n"
+    "}\n"
+    "void reference(nd::index<3> i, auto out, auto u) {\n"
+    "    constexpr int count = 2;\n"
+    "    auto &own = out[i];\n"
+    "    float powers[count];\n"
+    "    for (int k = 0; k < count; k++) powers[k] = k ? u[i] * powers[0] : u[i];\n"
+    "    own = powers[0] + powers[1];\n"
     "}\n";
 
 static void run(const char *function, const nd_type *type) {
@@ -33,6 +40,9 @@ static void run(const char *function, const nd_type *type) {
 
 static void stencil(const nd_type *type) { run("stencil", type); }
 static void branches(const nd_type *type) { run("branches", type); }
+static void reference(const nd_type *type) { run("reference", type); }
 
-const traffic_case traffic_gradients[] = {
-    {"gradient/stencil", stencil, "f32 f64"}, {"gradient/branches", branches, "f32"}, {0}};
+const traffic_case traffic_gradients[] = {{"gradient/stencil", stencil, "f32 f64"},
+                                          {"gradient/branches", branches, "f32"},
+                                          {"gradient/reference", reference, "f32"},
+                                          {0}};

@@ -34,17 +34,17 @@ template <class T, class F> ND_FN void lift_from(const char *element, T &own, F 
     });
 }
 
-// The cells of one argument that last as long as the call.
+// The cells of one argument that last as long as the call. Their count is a variable of its own: in
+// here, it would keep itself and the cells that it indexes on a GPU's stack.
 template <class T> struct kept_cells {
     static constexpr int most = 4;
     using Plain = lowered<T>;
 
-    int count = 0;
     const Plain *addresses[most] = {};
     T cells[most];
 
-    ND_FN T &take(thread &own, const Plain &element) {
-        check(own);
+    ND_FN T &take(thread &own, int &count, const Plain &element) {
+        check(own, count);
         own.expect(count < most);
         if constexpr (ND_KEEPS && lifting<Plain>::others)
             repeat<most>([&](int k) { own.expect(k >= count || addresses[k] != &element); });
@@ -53,7 +53,7 @@ template <class T> struct kept_cells {
     }
 
     // A member that is no float is stored only in its cell, where no other access would see it.
-    ND_FN void check(thread &own) {
+    ND_FN void check(thread &own, int count) {
         if constexpr (lifting<Plain>::others)
             repeat<most>([&](int k) {
                 if (k >= count) return;
@@ -76,7 +76,8 @@ template <class T, int N> struct dual_layout {
     view<const lowered<T>, N> values;
     thread *own;
     kept_cells<T> *kept; // Null if cells are temporaries.
-    const char *first;   // The argument's own address, and its gradient's.
+    int *kept_count;
+    const char *first; // The argument's own address, and its gradient's.
     char *gradient;
     code_type code;
     int sink, is_active, is_alone, is_contested;
@@ -106,7 +107,7 @@ template <class T, int N> struct dual_layout {
         const lowered<T> &element = plain_view()[i];
         T *own_cell = &temporary;
         if constexpr (ND_KEEPS || lifting<lowered<T>>::others)
-            if (kept) own_cell = &kept->take(*own, element);
+            if (kept) own_cell = &kept->take(*own, *kept_count, element);
         T &cell = *own_cell;
         const code_type start = code_of(i);
         const auto *bytes = reinterpret_cast<const char *>(&element);
@@ -198,8 +199,9 @@ struct view<T, N>
 
   private:
     template <class U, int M> ND_FN view<T, M> over(const view<U, M> &values) const {
-        return view<T, M>({values, this->own, this->kept, this->first, this->gradient, this->code,
-                           this->sink, this->is_active, this->is_alone, this->is_contested});
+        return view<T, M>({values, this->own, this->kept, this->kept_count, this->first,
+                           this->gradient, this->code, this->sink, this->is_active, this->is_alone,
+                           this->is_contested});
     }
 };
 

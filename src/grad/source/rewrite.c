@@ -34,6 +34,7 @@ typedef struct level {
 } level;
 
 typedef struct rewriter {
+    const char *text;
     ndi_text *out;
     int depth;
     level levels[DEEPEST];
@@ -84,14 +85,33 @@ static const char *obstacle_in(ndi_token last, ndi_token at) {
                : NULL;
 }
 
+static bool is_small(ndi_token number) {
+    return isdigit((unsigned char)*number.text) && strtol(number.text, NULL, 0) <= 8;
+}
+
+/* Whether the text defines or assigns the name, and only ever as a small number. */
+static bool names_a_small(const char *text, ndi_token name) {
+    bool is_set = false;
+    ndi_token last = {.text = ""};
+    for (ndi_token at = ndi_first_token(text); at.kind; last = at, at = ndi_next_token(at)) {
+        if (at.length != name.length || memcmp(at.text, name.text, at.length) != 0) continue;
+        const ndi_token next = ndi_next_token(at);
+        if (!is(last, " define ") && !is(next, " = ")) continue;
+        const ndi_token value = is(next, " = ") ? ndi_next_token(next) : next;
+        if (!is_small(value) || is(ndi_next_token(value), " * + << ")) return false;
+        is_set = true;
+    }
+    return is_set;
+}
+
 /* Whether a `for` has no pragma, and counts up to at most 8. */
-static bool is_short_loop(ndi_token last, ndi_token at) {
+static bool is_short_loop(const char *text, ndi_token last, ndi_token at) {
     if (!is(at, " for ") || !is(last, " ; { } ) else ")) return false;
     const ndi_token end = past_brackets(ndi_next_token(at));
     while (at.text < end.text && !is(at, " ; ")) at = ndi_next_token(at);
     const ndi_token sign = ndi_next_token(ndi_next_token(at)), bound = ndi_next_token(sign);
-    return bound.text < end.text && is(sign, " < <= ") && isdigit((unsigned char)*bound.text) &&
-           is(ndi_next_token(bound), " ; && ") && strtol(bound.text, NULL, 0) <= 8;
+    return bound.text < end.text && is(sign, " < <= ") && is(ndi_next_token(bound), " ; && ") &&
+           (bound.kind == NDI_NAME ? names_a_small(text, bound) : is_small(bound));
 }
 
 static void print_token(ndi_text *out, ndi_token last, ndi_token at) {
@@ -99,7 +119,6 @@ static void print_token(ndi_text *out, ndi_token last, ndi_token at) {
     const char *obstacle = obstacle_in(last, at);
     const bool is_pasted = is(last, " # ") || is(ndi_next_token(at), " # ");
     const bool is_float = is_floating(at) && (at.text[length - 1] | 32) == 'f';
-    if (is_short_loop(last, at)) ndi_print(out, "ND_SHORT_LOOP ");
     if (obstacle)
         ndi_print(out,
                   *obstacle ? " no_gradient_through_%s + %.*s" : " no_gradient_through_%s%.*s ",
@@ -190,6 +209,7 @@ static const char *rewrite(rewriter *r, const char *from, const char *end) {
             r->levels[r->depth].start *= r->levels[r->depth].is_routed;
             continue;
         }
+        if (is_short_loop(r->text, last, at)) ndi_print(r->out, "ND_SHORT_LOOP ");
         print_token(r->out, last, at);
         route_arms(r, last, at);
     }
@@ -200,7 +220,7 @@ void ndi_make_active(const char *text, ndi_text *out) {
     rewriter *r = calloc(1, sizeof *r);
     out->failed |= !r;
     if (!r) return;
-    r->out = out;
+    r->text = text, r->out = out;
     ndi_print(out, "%s", rewrite(r, text, NULL));
     free(r);
 }
