@@ -123,6 +123,7 @@ static nd_kernel publish(user_program *owned, nd_status status) {
     else
         owned->program.handle = kernel.handle_;
     if (!kernel.status) owned->program.may_call_at = ndi_may_call_at(&owned->program);
+    if (!kernel.status) owned->program.calls_contains = ndi_calls_contains(&owned->program);
     return kernel;
 }
 

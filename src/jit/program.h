@@ -52,9 +52,9 @@ typedef struct ndi_program {
     ndi_strings defines, include_dirs, gpu_flags;
     const nd_type **types; /* Ends with NULL, or is NULL. */
     bool own_structs, fast_math, checked, debug;
-    bool built_in;    /* Its arguments need no checks, and it reads bools as stored_bool. */
-    bool moves;       /* A built-in one that takes bools as plain bytes. */
-    bool may_call_at; /* See reaches.h. */
+    bool built_in; /* Its arguments need no checks, and it reads bools as stored_bool. */
+    bool moves;    /* A built-in one that takes bools as plain bytes. */
+    bool may_call_at, calls_contains; /* See reaches.h. */
 
     ndi_mutex compiling;
     ndi_text warnings;               /* Of all variants, under that lock. */

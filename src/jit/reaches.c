@@ -35,7 +35,7 @@ static definition take_definition(ndi_token first) {
     return own;
 }
 
-static bool follow(const ndi_text *all, ndi_token name) {
+static bool follow(const ndi_text *all, ndi_token name, const char *method) {
     bool calls = false;
     NDI_FOR_ALL(definition, each, *all) {
         if (calls || each->is_reached || !ndi_same_token(each->name, name)) continue;
@@ -43,12 +43,14 @@ static bool follow(const ndi_text *all, ndi_token name) {
         for (ndi_token at = each->first, last = at; at.kind && at.text < each->end && !calls;
              last = at, at = ndi_next_token(at))
             calls = at.kind == NDI_NAME &&
-                    ((ndi_token_in(at, " at ") && ndi_token_in(last, " . -> ")) || follow(all, at));
+                    ((ndi_token_in(at, method) && ndi_token_in(last, " . -> ")) ||
+                     follow(all, at, method));
     }
     return calls;
 }
 
-static bool reaches_at(const char *text, const char *function) {
+/* `method` has a space on each side. */
+static bool reaches(const char *text, const char *function, const char *method) {
     ndi_text all = {0};
     for (ndi_token at = ndi_first_token(text); at.kind;) {
         const definition own = take_definition(at);
@@ -57,14 +59,19 @@ static bool reaches_at(const char *text, const char *function) {
     }
     bool calls = false;
     for (ndi_token at = ndi_first_token(function); at.kind && !calls; at = ndi_next_token(at))
-        calls = follow(&all, at);
+        calls = follow(&all, at, method);
     ndi_text_free(&all);
     return calls;
 }
 
 bool ndi_may_call_at(const ndi_program *program) {
     return !program->built_in && (strstr(program->source, "include \"") ||
-                                  reaches_at(program->source, program->function));
+                                  reaches(program->source, program->function, " at "));
+}
+
+bool ndi_calls_contains(const ndi_program *program) {
+    return !program->built_in && strstr(program->source, "contains") &&
+           reaches(program->source, program->function, " contains ");
 }
 
 bool ndi_calls_at(const ndi_program *program) {
@@ -81,7 +88,7 @@ bool ndi_calls_at(const ndi_program *program) {
             ndi_print(&all, "\n%s", text.data);
         ndi_text_free(&text);
     }
-    const bool calls = !all.failed && reaches_at(all.data, program->function);
+    const bool calls = !all.failed && reaches(all.data, program->function, " at ");
     ndi_text_free(&read.records);
     ndi_text_free(&all);
     return calls;

@@ -43,7 +43,7 @@ void ndi_add_hints(const ndi_program *program, ndi_call *call, const int64_t *di
 }
 
 bool ndi_settles_contains(const ndi_program *program, const ndi_signature *signature) {
-    return signature->style->print_source && strstr(program->source, "contains");
+    return signature->style->print_source && program->calls_contains;
 }
 
 bool ndi_uses_vicinity(const ndi_program *program, const ndi_signature *signature) {
