@@ -27,7 +27,7 @@ nd_status ndi_lend(const nd_view *view, struct CUstream_st *stream, ndi_loan *lo
     nd_status status = ndi_open_quietly(view, NDI_READ, &operand);
     if (status) return status;
     status = order_borrower(&operand, stream);
-    if (!status) ndi_notice_loan(view, &operand);
+    if (!status && ndi_notice_loan(view, &operand)) status = order_borrower(&operand, stream);
     if (!status) ndi_handle_retain(view->storage_);
     const bool is_host = ndi_traits_of(operand.queue)->owns_host_memory;
     *loan = (ndi_loan){view->storage_, is_host ? ND_HOST : operand.storage->block.memory,

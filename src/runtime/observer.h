@@ -51,9 +51,11 @@ static inline void ndi_notice_use(const nd_view *view, const struct ndi_operand 
     if (own) own->use(view, operand);
 }
 
-static inline void ndi_notice_loan(const nd_view *view, const struct ndi_operand *operand) {
+/* True if the observer may have queued a copy of the array, which the borrower must wait for. */
+static inline bool ndi_notice_loan(const nd_view *view, const struct ndi_operand *operand) {
     const ndi_observer_calls *own = ndi_observer;
     if (own) own->loan(view, operand);
+    return own;
 }
 
 static inline void ndi_notice_run(int count, const struct ndi_operand *operands) {

@@ -68,9 +68,16 @@ void *nd_data(nd_view view) {
     ndi_operand operand;
     if (ndi_open_quietly(&view, NDI_READ, &operand)) return NULL;
     nd_status status = ndi_expose(&operand);
-    if (!status) ndi_notice_loan(&view, &operand);
+    if (!status && ndi_notice_loan(&view, &operand)) status = ndi_expose(&operand);
     ndi_close(&operand);
     return status ? NULL : view.data_;
+}
+
+static nd_status wait_as_host(const ndi_operand *operand) {
+    nd_status status = ndi_before(NULL, 1, operand);
+    if (!status && operand->storage->exposed) status = ndi_finish(operand->queue);
+    if (!status) ndi_yield_to_host(operand->storage);
+    return status ? status : ndi_take_fault(operand->queue);
 }
 
 void *nd_host_data(nd_view view) {
@@ -82,12 +89,9 @@ void *nd_host_data(nd_view view) {
         status = ndi_fail(ND_ERR_ACCESS, "the host cannot touch ND_DEVICE memory (use nd_read, or "
                                          "allocate ND_MANAGED, ND_STAGING or ND_HOST)");
     if (!status) status = ndi_refuse_recording(operand.queue, "a read by the host");
-    if (!status) status = ndi_before(NULL, 1, &operand);
-    if (!status && operand.storage->exposed) status = ndi_finish(operand.queue);
-    if (!status) ndi_yield_to_host(operand.storage);
-    if (!status) status = ndi_take_fault(operand.queue);
+    if (!status) status = wait_as_host(&operand);
     if (!status) operand.storage->is_lent = true;
-    if (!status) ndi_notice_loan(&view, &operand);
+    if (!status && ndi_notice_loan(&view, &operand)) status = wait_as_host(&operand);
     char *data = view.data_ ? view.data_ + operand.storage->host_shift : NULL;
     ndi_close(&operand);
     return status ? NULL : data;
