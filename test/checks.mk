@@ -6,7 +6,8 @@ TEST_FLAGS ?=
 ALL ?= 0
 
 # Tests that compile much code run on one back end or none, unless ALL is 1.
-SLOW_ON_CPU := pieces/* mpi/operations_* mpi/statistics_* mpi/integers_* starvation/*_compiles reduce/*_on_random_layouts
+SLOW_ON_CPU := pieces/* mpi/operations_* mpi/statistics_* mpi/integers_* starvation/*_compiles reduce/*_on_random_layouts \
+               gradients_of_kernels/*_of_samples
 SLOW_ON_SIMULATOR := device_library/* blocks/* experiments/* serving/every_* starvation/of_the_host dialect/svd_* \
                      library/matrices_* gradients_of_kernels/*_of_structs
 SLOW := $(if $(filter 1,$(ALL)),,bench/every_case_* $(if $(CUDASIM),$(SLOW_ON_SIMULATOR),$(SLOW_ON_CPU)))
