@@ -77,6 +77,14 @@ bool ndi_same_token(ndi_token a, ndi_token b) {
     return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
 }
 
+ndi_token ndi_past_brackets(ndi_token at) {
+    for (int depth = 0; at.kind; at = ndi_next_token(at)) {
+        depth += ndi_token_in(at, " ( [ { ") - ndi_token_in(at, " ) ] } ");
+        if (depth == 0) return ndi_next_token(at);
+    }
+    return at;
+}
+
 const char *ndi_end_of_directive(ndi_token hash) {
     const char *at = hash.text + strcspn(hash.text, "\n");
     while (*at && (at[-1] == '\\' || (at[-1] == '\r' && at[-2] == '\\')))

@@ -24,6 +24,9 @@ bool ndi_token_in(ndi_token token, const char *words);
 
 bool ndi_same_token(ndi_token a, ndi_token b);
 
+/* The token after the bracket that closes `at`, or after `at` if it opens none. */
+ndi_token ndi_past_brackets(ndi_token at);
+
 /* The end of the line that starts with the `#`, which goes on after a backslash. */
 const char *ndi_end_of_directive(ndi_token hash);
 

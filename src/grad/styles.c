@@ -5,6 +5,7 @@
 #include "grad/source/flatten.h"
 #include "grad/source/rewrite.h"
 #include "grad/source/sift.h"
+#include "grad/source/subscripts.h"
 #include "jit/declare.h"
 #include "jit/generate.h"
 #include "jit/log.h"
@@ -115,22 +116,38 @@ static void print_liftings(ndi_text *out, const ndi_structs *structs, bool by_po
 }
 
 /* The structs have their names with active members, and others as the host has them. */
-static void print_source(ndi_text *out, const ndi_program *program, ndi_structs *structs) {
-    ndi_text source = {0}, named = {0};
-    read_source(program, &source);
+static void print_active(ndi_text *out, const ndi_program *program, ndi_structs *structs,
+                         const ndi_text *source) {
+    ndi_text named = {0};
     (program->own_structs ? ndi_adopt_structs : ndi_define_structs)(&named, structs);
     ndi_print(&named, "\n");
-    out->failed |= source.failed || named.failed;
+    out->failed |= source->failed || named.failed;
     for (int s = 0; s < structs->names.count; s++) ndi_rename_struct(structs, s);
     ndi_print(out, "#include \"ndk/grad/library.cuh\"\n");
     ndi_define_structs(out, structs);
     for (int part = 0; part < 2 && !out->failed; part++) {
         const bool is_source = part != program->own_structs;
-        ndi_make_active(is_source ? source.data : named.data, out);
+        ndi_make_active(is_source ? source->data : named.data, out);
         if (!is_source) print_liftings(out, structs, program->own_structs);
     }
-    ndi_text_free(&source);
     ndi_text_free(&named);
+}
+
+static void print_source(ndi_text *out, const ndi_program *program, ndi_structs *structs) {
+    ndi_text source = {0};
+    read_source(program, &source);
+    print_active(out, program, structs, &source);
+    ndi_text_free(&source);
+}
+
+static void print_duals_source(ndi_text *out, const ndi_program *program, ndi_structs *structs) {
+    ndi_text source = {0}, marked = {0};
+    read_source(program, &source);
+    marked.failed = source.failed;
+    if (!source.failed) ndi_mark_subscripts(source.data, &marked);
+    print_active(out, program, structs, &marked);
+    ndi_text_free(&source);
+    ndi_text_free(&marked);
 }
 
 static int end_of_arguments(const ndi_program *program, const ndi_signature *signature) {
@@ -240,10 +257,10 @@ static nd_status explain(const ndi_program *program, const char *log) {
     return ndi_fail_with_log(program, "does not compile with numbers that carry derivatives", log);
 }
 
-#define STYLE(name_)                                                                               \
+#define STYLE(name_, printer)                                                                      \
     {                                                                                              \
         .name = (name_), .own_slots = NDI_OWN_SLOTS, .describe = describe,                         \
-        .print_head = print_head, .print_source = print_source, .print_entry = print_entry,        \
+        .print_head = print_head, .print_source = (printer), .print_entry = print_entry,           \
         .find_entries = find_entries, .explain = explain                                           \
     }
 
@@ -251,5 +268,6 @@ static void describe(ndi_text *out, const ndi_signature *signature) {
     ndi_print(out, "backwards over index<%d>", signature->rank);
 }
 
-const ndi_style ndi_duals_style = STYLE("duals"), ndi_count_style = STYLE("count"),
-                ndi_trail_style = STYLE("trail");
+const ndi_style ndi_duals_style = STYLE("duals", print_duals_source),
+                ndi_count_style = STYLE("count", print_source),
+                ndi_trail_style = STYLE("trail", print_source);

@@ -69,22 +69,13 @@ static ndi_token past_arguments(ndi_token name, bool is_member) {
     return angles == 0 ? at : open;
 }
 
-static ndi_token past_brackets(ndi_token at) {
-    int depth = 0;
-    do {
-        depth += is(at, " ( [ { ") - is(at, " ) ] } ");
-        at = ndi_next_token(at);
-    } while (depth > 0 && at.kind != NDI_END);
-    return at;
-}
-
 typedef struct type_name {
     ndi_token end;   /* The same as its start if there is none. */
     bool is_integer; /* Or may be one. */
 } type_name;
 
 static type_name find_type(ndi_token start) {
-    if (is(start, " decltype ")) return (type_name){past_brackets(ndi_next_token(start)), true};
+    if (is(start, " decltype ")) return (type_name){ndi_past_brackets(ndi_next_token(start)), true};
     type_name type = {start, false};
     for (bool is_other = false;;) {
         const ndi_token name = past_namespaces(type.end), next = ndi_next_token(name),
@@ -195,7 +186,7 @@ static bool rewrite_value(rewriter *r) {
         if (!rewrite_name(r)) return false;
     } else if (is(r->at, " [ ")) { /* A lambda, whose parameters are declarations. */
         rewrite_brackets(r);
-        if (is(r->at, " ( ")) copy_up_to(r, past_brackets(r->at));
+        if (is(r->at, " ( ")) copy_up_to(r, ndi_past_brackets(r->at));
     } else if (!is(r->at, " ( ")) {
         return false;
     }

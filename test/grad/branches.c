@@ -43,3 +43,17 @@ static void late(const nd_type *real) {
 Test(gradients_of_branches, are_whole_when_an_index_needs_a_trail_after_a_store) {
     check_gradient(late);
 }
+
+static void on_vectors(const nd_type *real, nd_kernel kernel) {
+    const nd_array out = given(nd_vector(real, 3), ND_EXTENT(2, 101));
+    OK(nd_for_each(kernel, out.extent, out, nd_const(given(out.type, out.extent))));
+    gives(out);
+}
+
+static void chosen(const nd_type *real) { on_vectors(real, KERNEL("chosen")); }
+static void bound(const nd_type *real) { on_vectors(real, KERNEL("bound")); }
+
+Test(gradients_of_branches, follow_subscripts_that_only_the_launch_knows) {
+    check_gradient(chosen);
+    check_gradient(bound);
+}

@@ -21,6 +21,12 @@ static const char source[] =
     "    float powers[count];\n"
     "    for (int k = 0; k < count; k++) powers[k] = k ? u[i] * powers[0] : u[i];\n"
     "    own = powers[0] + powers[1];\n"
+    "}\n"
+    "void subscripts(nd::index<3> i, auto out, auto u) {\n"
+    "    nd::vec<float, 2> v{u[i], 0.5f};\n"
+    "    float table[3] = {1, 2, v.x};\n"
+    "    v[i[2] & 1] *= table[i[1] & 2];\n"
+    "    out[i] = v[v.x > v.y];\n"
     "}\n";
 
 static void run(const char *function, const nd_type *type) {
@@ -41,8 +47,10 @@ static void run(const char *function, const nd_type *type) {
 static void stencil(const nd_type *type) { run("stencil", type); }
 static void branches(const nd_type *type) { run("branches", type); }
 static void reference(const nd_type *type) { run("reference", type); }
+static void subscripts(const nd_type *type) { run("subscripts", type); }
 
 const traffic_case traffic_gradients[] = {{"gradient/stencil", stencil, "f32 f64"},
                                           {"gradient/branches", branches, "f32"},
                                           {"gradient/reference", reference, "f32"},
+                                          {"gradient/subscripts", subscripts, "f32"},
                                           {0}};

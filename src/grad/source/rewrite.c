@@ -48,17 +48,9 @@ static bool is_floating(ndi_token token) {
     return strcspn(token.text, strncasecmp(token.text, "0x", 2) ? ".eE" : "pP") < token.length;
 }
 
-static ndi_token past_brackets(ndi_token at) {
-    for (int depth = 0; at.kind; at = ndi_next_token(at)) {
-        depth += is(at, " ( [ ") - is(at, " ) ] ");
-        if (depth == 0) return ndi_next_token(at);
-    }
-    return at;
-}
-
 /* The size of an integer, of a pack, and of an array over that of an element are as they were. */
 static bool is_safe_size(ndi_token last, ndi_token size) {
-    const ndi_token open = ndi_next_token(size), after = past_brackets(open);
+    const ndi_token open = ndi_next_token(size), after = ndi_past_brackets(open);
     return is(open, " ... ") || is(ndi_next_token(open), INTEGERS) ||
            (is(after, " / ") && is(ndi_next_token(after), " sizeof ")) ||
            (is(last, " / ") && !is(ndi_next_token(open), " float double "));
@@ -107,7 +99,7 @@ static bool names_a_small(const char *text, ndi_token name) {
 /* Whether a `for` has no pragma, and counts up to at most 8. */
 static bool is_short_loop(const char *text, ndi_token last, ndi_token at) {
     if (!is(at, " for ") || !is(last, " ; { } ) else ")) return false;
-    const ndi_token end = past_brackets(ndi_next_token(at));
+    const ndi_token end = ndi_past_brackets(ndi_next_token(at));
     while (at.text < end.text && !is(at, " ; ")) at = ndi_next_token(at);
     const ndi_token sign = ndi_next_token(ndi_next_token(at)), bound = ndi_next_token(sign);
     return bound.text < end.text && is(sign, " < <= ") && is(ndi_next_token(bound), " ; && ") &&

@@ -28,3 +28,30 @@ void late(nd::index<2> i, auto out, auto shared, auto u) {
     out[i] = u[i];
     if (i[1] % 50 == 49 || i[1] == 0) out[i] *= three() * three() - three() + three();
 }
+
+// Subscripts that only the launch knows: of elements, of a copy and of an array.
+void chosen(nd::index<2> i, auto out, auto u) {
+    constexpr int count = 3;
+    const int k = i[1] % count, next = (k + 1) % count;
+    auto v = u[i];
+    real unused[count], table[count] = {v.x * v.y, 2, v.z}, spare[count];
+    const int larger = v.x > v.y ? 0 : 1;
+    table[next] += v[larger], v[k] *= table[k];
+    spare[k] = unused[next] = sin(table[next]);
+    out[i][k] = v[next] * spare[k] - u[i][larger];
+    out[i][next] /= v[k] + out[i][k] * out[i][k];
+}
+
+real after_doubling(const real &part, auto &whole) { return whole *= 2, part; }
+
+// Here a copy of the chosen number would miss a later write.
+void bound(nd::index<2> i, auto out, auto u) {
+    const int k = i[1] % 3;
+    auto v = u[i];
+    const real &part = v[k];
+    const real &stored = v[2 - k] = v.x * v.y;
+    v *= v;
+    auto &own = out[i];
+    own.x = part * stored;
+    own[k] += after_doubling(v[k], v);
+}
