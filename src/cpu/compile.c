@@ -30,15 +30,15 @@ static void add_tuning(ndi_strings *command) {
 
 /* Its lanes are loops within the user's, and all must be unrolled before any lane can be dropped.
  * Three passes are left out. Two copy the code that follows a branch, which then is no loop of
- * vectors, though only the second sees through a reference in a loop. The third splits that loop to
- * clear gradients by memset, and each part repeats the work. */
-static void add_backward_tuning(ndi_strings *command, const char *text) {
+ * vectors. The third splits that loop to clear gradients by memset, and each part repeats the work.
+ */
+static void add_backward_tuning(ndi_strings *command) {
     if (is_clang(command)) return;
-    ndi_add_words(command, "--param=max-completely-peeled-insns=40000 "
-                           "--param=max-peel-branches=8000 "
-                           "--param=sccvn-max-alias-queries-per-access=100000 -fno-thread-jumps "
-                           "-fno-tree-loop-distribution -fno-tree-loop-distribute-patterns");
-    if (strstr(text, "#define ND_KEEPS false")) ndi_add_words(command, "-fno-tree-pre");
+    ndi_add_words(command,
+                  "--param=max-completely-peeled-insns=40000 "
+                  "--param=max-peel-branches=8000 "
+                  "--param=sccvn-max-alias-queries-per-access=100000 -fno-thread-jumps "
+                  "-fno-tree-pre -fno-tree-loop-distribution -fno-tree-loop-distribute-patterns");
 }
 
 static nd_status compile_as_it_is(const ndi_source *source, const char *scratch,
@@ -53,7 +53,7 @@ static nd_status compile_as_it_is(const ndi_source *source, const char *scratch,
     if (source->checked) /* ndk/entry/division.cuh has the handlers. */
         ndi_add_words(&command, "-fsanitize=integer-divide-by-zero,signed-integer-overflow");
     if (!status && source->warns && !source->checked && !source->debug) add_tuning(&command);
-    if (!status && source->is_backward) add_backward_tuning(&command, source->text);
+    if (!status && source->is_backward) add_backward_tuning(&command);
     ndi_add_words(&command, "-MD");
     ndi_ask_for_includes(&command, scratch);
     if (!status)

@@ -172,7 +172,7 @@ static void print_duals_call(ndi_text *out, const ndi_program *program,
     for (int i = 0; i < signature->count; i++)
         ndi_print(out, "nd_job.sinks[%d].gradient, nd::detail::grad::origin_of(nd_job.sinks[%d]), ",
                   i, i);
-    ndi_print(out, "}}\nND_FN void nd_call(nd::detail::grad::thread &nd_thread, "
+    ndi_print(out, "}}\nND_CALL void nd_call(nd::detail::grad::thread &nd_thread, "
                    "const nd_pointers &nd_gradients, ");
     ndi_print_parameters(out, signature);
     ndi_print(out, ") {\n");

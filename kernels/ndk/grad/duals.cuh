@@ -18,6 +18,15 @@ inline constexpr bool is_counting = true;
 inline constexpr bool is_counting = false;
 #define ND_ACCESS_ ND_FN
 #endif
+
+// GCC leaves the lambdas in an ND_FN as calls until it meets a function that is not one. nd_call is
+// the first, which gives it a round to take the views apart before the one for the thread.
+#if defined(__CUDACC__) || defined(ND_COUNTING)
+#define ND_CALL ND_FN
+#else
+#define ND_CALL inline __attribute__((flatten))
+#endif
+
 inline constexpr int lanes = is_counting ? 1 : most_reads;
 
 using sum_type = ND_SUM_TYPE;
@@ -162,7 +171,7 @@ struct thread {
         }
     }
 
-    // GCC unrolls no loop on a path that is seldom taken.
+    // With `repeat` and a lambda, GCC keeps the whole thread in memory.
     template <int S = 0> ND_FN void put_seeds_back() const {
         if (has_stored(S) && !stores[S].adds) stores[S].to.put_back(stores[S].seed);
         if constexpr (S + 1 < most_stores) put_seeds_back<S + 1>();
@@ -252,15 +261,17 @@ template <class T> ND_FN number<T> load(const home &from, const number<T> &) {
 template <class T> ND_FN sum_type take_seed(const home &to, bool adds) {
     thread &own = *to.owner;
     const target at{to.gradient, to.sink, sizeof(T) == 8};
-    sum_type found = adds ? at.peek<sum_type>() : at.take<sum_type>(to.is_contested), taken = -0.0;
+    sum_type taken = -0.0;
+    int is_taken = 0;
     ND_UNROLL
     for (int s = 0; s < most_stores; s++) {
         thread::store &earlier = own.stores[s];
         const bool is_same = own.has_stored_to(s, to);
-        if (is_same && !earlier.adds) taken += earlier.seed, found = 0;
+        if (is_same && !earlier.adds) taken += earlier.seed, is_taken = 1;
         earlier.seed = is_same && !adds ? 0 : earlier.seed;
     }
-    return found + taken;
+    if (is_taken) return taken;
+    return adds ? at.peek<sum_type>() : at.take<sum_type>(to.is_contested);
 }
 
 template <class T>

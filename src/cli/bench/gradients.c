@@ -27,7 +27,8 @@ static nd_status run_program(const bench_job *job, const buffers *own, nd_view f
                      ? nd_for_each(job->kernel, all->domain, own->sides[step % 2], nd_const(from),
                                    nd_const(job->b))
                      : nd_for_each(job->kernel, all->domain, own->sides[step % 2], nd_const(from));
-    return status ? status : nd_reduce_eval(own->loss, ND_SUM, "a * a", from);
+    return status ? status
+                  : nd_reduce_eval(own->loss, ND_SUM, "a * a", nd_reinterpret_as(from, nd_f32));
 }
 
 static nd_status forward(void *context) {
@@ -105,7 +106,7 @@ static bool check(bench_job *job) {
     const nd_view gradient = nd_gradient(own->tape, job->a),
                   moved = bench_zeros(job, job->type, job->extent);
     double length = 0, losses[2];
-    cli_check(nd_read_reduce(gradient, ND_L2_NORM, nd_f64, &length));
+    cli_check(nd_read_reduce(nd_reinterpret_as(gradient, nd_f32), ND_L2_NORM, nd_f64, &length));
     const double step = 1e-3 * sqrt((double)job->count);
     for (int side = 0; side < 2; side++) {
         cli_check(nd_eval(moved, "a + b * c", job->a, gradient, (side ? step : -step) / length));
@@ -127,6 +128,10 @@ const bench_case bench_gradients[] = {
     {CASE("branches", "leaky", whole, backward, 4), .shape = {1, {FREE}}},
     {CASE("guarded", "guarded", whole, backward, 4), .shape = {2, {FREE, FREE}}},
     {CASE("borders", "bordered", whole, backward, 4), .shape = {2, {FREE, FREE}}},
+    {CASE("conditional", "conditional", whole, backward, 4), .shape = {2, {FREE, FREE}}},
+    {CASE("taps", "taps", whole, backward, 4), .shape = {2, {FREE, FREE}}},
+    {CASE("subscript", "chosen", whole, backward, 4), .shape = {2, {FREE, FREE}}, .components = 2},
+    {CASE("reference", "walled", whole, backward, 4), .shape = {2, {FREE, FREE}}, .components = 2},
     {CASE("upwind", "upwind", inside, backward, 4), .shape = {2, {FREE, FREE}}},
     {CASE("iteration", "newton", whole, backward, 64), .shape = {1, {FREE}}},
     {CASE("lattice", "lattice", lattice, backward, 16), .shape = {3, {FREE, FREE, 9}}},

@@ -86,6 +86,35 @@ void bordered(nd::index<2> i, auto out, auto u) {
     out[i] = sum;
 }
 
+// The same in one expression.
+void conditional(nd::index<2> i, auto out, auto u) {
+    const auto y = i[0], x = i[1];
+    out[i] = (y > 0 ? u(y - 1, x) : 0) + (y + 1 < u.extent(0) ? u(y + 1, x) : 0) +
+             (x > 0 ? u(y, x - 1) : 0) + (x + 1 < u.extent(1) ? u(y, x + 1) : 0) - 4 * u[i];
+}
+
+// A loop that skips what is past the ends of a row.
+void taps(nd::index<2> i, auto out, auto u) {
+    const int y = i[0], x = i[1], length = u.extent(1);
+    float sum = 0;
+    for (int d = -2; d <= 2; d++) {
+        if (x + d < 0 || x + d >= length) continue;
+        sum += u(y, x + d);
+    }
+    out[i] = 0.2f * sum;
+}
+
+// Only the launch knows which component it takes.
+void chosen(nd::index<2> i, auto out, auto u) { out[i] = u[i] * (0.5f + 0.5f * u[i][i[0] % 2]); }
+
+// It changes its result through a reference, near two walls.
+void walled(nd::index<2> i, auto out, auto u) {
+    auto &v = out[i];
+    v = u[i];
+    for (int k = 0; k < 2; k++)
+        if (i[k] < 3 && v[k] < 0.5f) v[k] = 0.5f;
+}
+
 // Which neighbours it reads depends on a value.
 void upwind(nd::index<2> i, auto out, auto u) {
     const auto y = i[0] + 1, x = i[1] + 1;
