@@ -52,8 +52,10 @@ static void on_vectors(const nd_type *real, nd_kernel kernel) {
 
 static void chosen(const nd_type *real) { on_vectors(real, KERNEL("chosen")); }
 static void bound(const nd_type *real) { on_vectors(real, KERNEL("bound")); }
+static void passed(const nd_type *real) { on_vectors(real, KERNEL("passed")); }
 
 Test(gradients_of_branches, follow_subscripts_that_only_the_launch_knows) {
     check_gradient(chosen);
     check_gradient(bound);
+    check_gradient(passed);
 }

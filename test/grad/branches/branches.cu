@@ -44,14 +44,18 @@ void chosen(nd::index<2> i, auto out, auto u) {
 
 real after_doubling(const real &part, auto &whole) { return whole *= 2, part; }
 
-// Here a copy of the chosen number would miss a later write.
+// In these two, a copy of the chosen number would miss a later write.
 void bound(nd::index<2> i, auto out, auto u) {
     const int k = i[1] % 3;
     auto v = u[i];
-    const real &part = v[k];
-    const real &stored = v[2 - k] = v.x * v.y;
+    const auto &part = v[k];
+    const auto &stored = v[2 - k] = v.x * v.y;
     v *= v;
     auto &own = out[i];
-    own.x = part * stored;
-    own[k] += after_doubling(v[k], v);
+    own[k] = part * stored + sin(v[k]);
+}
+
+void passed(nd::index<2> i, auto out, auto u) {
+    auto v = u[i];
+    out[i].x = after_doubling(v[i[1] % 3], v);
 }
