@@ -3,7 +3,12 @@
 #include "core/handle.h"
 #include "runtime/deferred.h"
 #include "runtime/observer.h"
-#include "runtime/operand.h"
+
+nd_status ndi_prepare_loan(const nd_view *view, const ndi_operand *operand, ndi_ordering *order,
+                           struct CUstream_st *stream) {
+    const nd_status status = order(operand, stream);
+    return !status && ndi_notice_loan(view, operand) ? order(operand, stream) : status;
+}
 
 static nd_status order_borrower(const ndi_operand *operand, struct CUstream_st *stream) {
     ndi_queue *queue = operand->queue;
@@ -26,8 +31,7 @@ nd_status ndi_lend(const nd_view *view, struct CUstream_st *stream, ndi_loan *lo
     ndi_operand operand;
     nd_status status = ndi_open_quietly(view, NDI_READ, &operand);
     if (status) return status;
-    status = order_borrower(&operand, stream);
-    if (!status && ndi_notice_loan(view, &operand)) status = order_borrower(&operand, stream);
+    status = ndi_prepare_loan(view, &operand, order_borrower, stream);
     if (!status) ndi_handle_retain(view->storage_);
     const bool is_host = ndi_traits_of(operand.queue)->owns_host_memory;
     *loan = (ndi_loan){view->storage_, is_host ? ND_HOST : operand.storage->block.memory,

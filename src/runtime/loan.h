@@ -2,7 +2,14 @@
 #ifndef NDI_LOAN_H
 #define NDI_LOAN_H
 
-#include "ndcuda.h"
+#include "runtime/operand.h"
+
+/* Orders a borrower after the work on an array. It may be called twice. */
+typedef nd_status ndi_ordering(const ndi_operand *operand, struct CUstream_st *stream);
+
+/* What must come before a view's address is given out. */
+nd_status ndi_prepare_loan(const nd_view *view, const ndi_operand *operand, ndi_ordering *order,
+                           struct CUstream_st *stream);
 
 typedef struct ndi_loan {
     uint64_t storage;

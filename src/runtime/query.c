@@ -1,7 +1,7 @@
 /* What a view can tell about its storage, and the raw pointers into it. */
 #include "core/error.h"
 #include "runtime/fault.h"
-#include "runtime/observer.h"
+#include "runtime/loan.h"
 
 nd_array nd_owner(nd_view view) {
     NDI_ENTER(__func__);
@@ -63,21 +63,28 @@ nd_view nd_on(nd_view view, nd_queue queue) {
     return status ? ndi_failed_view(status) : view;
 }
 
+static nd_status expose(const ndi_operand *operand, struct CUstream_st *unused) {
+    (void)unused;
+    return ndi_expose(operand);
+}
+
 void *nd_data(nd_view view) {
     NDI_ENTER(__func__);
     ndi_operand operand;
     if (ndi_open_quietly(&view, NDI_READ, &operand)) return NULL;
-    nd_status status = ndi_expose(&operand);
-    if (!status && ndi_notice_loan(&view, &operand)) status = ndi_expose(&operand);
+    const nd_status status = ndi_prepare_loan(&view, &operand, expose, NULL);
     ndi_close(&operand);
     return status ? NULL : view.data_;
 }
 
-static nd_status wait_as_host(const ndi_operand *operand) {
+static nd_status wait_as_host(const ndi_operand *operand, struct CUstream_st *unused) {
+    (void)unused;
     nd_status status = ndi_before(NULL, 1, operand);
     if (!status && operand->storage->exposed) status = ndi_finish(operand->queue);
     if (!status) ndi_yield_to_host(operand->storage);
-    return status ? status : ndi_take_fault(operand->queue);
+    if (!status) status = ndi_take_fault(operand->queue);
+    if (!status) operand->storage->is_lent = true;
+    return status;
 }
 
 void *nd_host_data(nd_view view) {
@@ -89,9 +96,7 @@ void *nd_host_data(nd_view view) {
         status = ndi_fail(ND_ERR_ACCESS, "the host cannot touch ND_DEVICE memory (use nd_read, or "
                                          "allocate ND_MANAGED, ND_STAGING or ND_HOST)");
     if (!status) status = ndi_refuse_recording(operand.queue, "a read by the host");
-    if (!status) status = wait_as_host(&operand);
-    if (!status) operand.storage->is_lent = true;
-    if (!status && ndi_notice_loan(&view, &operand)) status = wait_as_host(&operand);
+    if (!status) status = ndi_prepare_loan(&view, &operand, wait_as_host, NULL);
     char *data = view.data_ ? view.data_ + operand.storage->host_shift : NULL;
     ndi_close(&operand);
     return status ? NULL : data;

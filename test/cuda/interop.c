@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <cuda_runtime_api.h>
+#include <ndcuda_grad.h>
 
 static void require_gpu(void) { require_gpus(1); }
 
@@ -18,6 +19,28 @@ Test(interop, plain_cuda_calls_are_ordered_with_the_default_queue) {
     cr_assert(got[0] == 3 && got[1] == 3);
     CUDA_OK(cudaMemsetAsync(nd_data(a), 0xff, 4, NULL));
     HOLDS(nd_on(a, keep_queue(nd_queue_create(NULL))), int32_t, -1, 3);
+}
+
+Test(interop, a_borrower_writes_only_after_a_tape_has_copied_what_it_needs) {
+    const nd_queue queue = keep_queue(nd_queue_create(NULL));
+    cudaStream_t stream;
+    CUDA_OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    for (int exports = 0; exports < 2; exports++) {
+        const nd_view a = field(nd_f32, ND_EXTENT(2)), x = nd_on(a, queue),
+                      loss = nd_on(field(nd_f32, ND_SCALAR), queue);
+        OK(nd_fill(x, 3));
+        const nd_tape tape = nd_tape_begin(&x, 1);
+        OK(nd_reduce_eval(loss, ND_SUM, "a * a", x));
+        OK(nd_tape_end(tape));
+        dl_tensor *tensor = exports ? nd_to_dlpack(x, stream) : NULL;
+        CUDA_OK(cudaMemsetAsync(tensor ? tensor->data : nd_data(a), 0, 8, tensor ? stream : NULL));
+        CUDA_OK(cudaStreamSynchronize(tensor ? stream : NULL));
+        OK(nd_backward(tape, loss));
+        HOLDS(nd_gradient(tape, x), float, 6, 6);
+        OK(nd_tape_free(tape));
+        if (tensor) tensor->deleter(tensor);
+    }
+    CUDA_OK(cudaStreamDestroy(stream));
 }
 
 static void release_device(void *pointer) { CUDA_OK(cudaFree(pointer)); }
