@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/handle.h"
 #include "grad/changes.h"
+#include "grad/formula.h"
 #include "grad/reverse.h"
 #include "jit/bundles/attempt.h"
 #include "jit/kernel.h"

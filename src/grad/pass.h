@@ -4,7 +4,7 @@
 #define NDI_GRAD_PASS_H
 
 #include "grad/parts.h"
-#include "grad/reverse.h"
+#include "grad/reversal.h"
 #include "grad/tape.h"
 
 typedef struct ndi_pass {

@@ -2,19 +2,13 @@
 
 #include "core/error.h"
 #include "core/grid_type.h"
-#include "core/handle.h"
-#include "core/overlap.h"
-#include "grad/memory.h"
 #include "grad/parts.h"
 #include "grad/sinks.h"
 #include "grad/styles.h"
+#include "jit/bundles/attempt.h"
 #include "jit/bundles/notes.h"
-#include "jit/launch.h"
 #include "jit/styles/domain.h"
 #include "jit/variant.h"
-#include "ops/counter.h"
-#include "ops/formula.h"
-#include "runtime/fault.h"
 
 enum {
     FIRST_ROOM = 256,
@@ -26,88 +20,14 @@ enum {
     COUNTED_ITEMS = 4096
 };
 
-/* One launch. Its lists go by slot, and it is too large for a stack. */
-typedef struct reversal {
-    ndi_reverser *shared;
-    ndi_queue *queue;
-    ndi_program *program;
-    nd_extent domain;
-    int count;
-    uint32_t active;
-    int ways; /* Those that it has taken. */
-    nd_arg args[NDI_MAX_SLOTS];
-    ndi_operand views[NDI_MAX_SLOTS], passed[NDI_MAX_SLOTS]; /* Zeroed where there is no view. */
+/* ---- The code */
 
-    /* Views that overlap where one is written must still do so in their copies. */
-    int leaders[NDI_MAX_SLOTS];
-    ndi_span wholes[NDI_MAX_SLOTS];
-    ndi_twin copies[NDI_MAX_SLOTS];
-
-    ndi_call call;
-    ndi_faults faults;
-    ndk_backward job;
-    ndi_arguments opened;
-    ndi_formula formula;
-} reversal;
-
-void ndi_reverser_free(ndi_reverser *own) {
-    ndi_drop(&own->pending);
-    ndi_drop(&own->report);
-}
-
-/* ---- The views */
-
-static bool is_lifted(const ndi_operand *view) {
-    return view->type && !ndi_is_grid(view->type) &&
-           ndi_makeup_of(view->type) & (NDI_F32 | NDI_F64);
-}
-
-static bool conflict(const void *views, int a, int b) {
-    const ndi_operand *first = (const ndi_operand *)views + a,
-                      *second = (const ndi_operand *)views + b;
-    return (first->writes || second->writes) && ndi_may_overlap(&first->layout, &second->layout);
-}
-
-static bool is_shared(const reversal *own, int slot) {
-    for (int i = 0; i < own->count; i++)
-        if (i != slot && own->leaders[i] == own->leaders[slot]) return true;
-    return false;
-}
-
-/* Whether the two would overlap in the same way as active numbers. */
-static bool widen_alike(const ndi_operand *view, const ndi_operand *leader, ndi_span whole) {
-    if (!is_lifted(view) && !is_lifted(leader)) return true;
-    if (ndi_is_all_one_float(view->type))
-        return ndi_makeup_of(view->type) == ndi_makeup_of(leader->type);
-    bool fits = view->type == leader->type &&
-                ((uintptr_t)view->layout.data - whole.low) % (uintptr_t)view->layout.size == 0;
-    for (int axis = 0; axis < view->layout.rank; axis++)
-        fits &= view->layout.stride[axis] % view->layout.size == 0;
-    return fits;
-}
-
-static nd_status group_views(reversal *own) {
-    ndi_span spans[NDI_MAX_SLOTS] = {{0}};
-    for (int i = 0; i < own->count; i++)
-        if (own->views[i].storage) ndi_span_of(&own->views[i].layout, &spans[i]);
-    ndi_group(own->count, spans, conflict, own->views, own->leaders, own->wholes);
-    for (int i = 0; i < own->count; i++) {
-        const ndi_operand *view = &own->views[i], *leader = &own->views[own->leaders[i]];
-        if (is_shared(own, i) && !widen_alike(view, leader, own->wholes[own->leaders[i]]))
-            return ndi_fail(ND_ERR_UNSUPPORTED,
-                            "it may write to a view of %s that overlaps one of %s (pass one view "
-                            "of those structs, or only their members)",
-                            view->type->name, leader->type->name);
-    }
-    return ND_OK;
-}
-
-static bool could_use_duals(const reversal *own) {
+static bool could_use_duals(const ndi_reversal *own) {
     for (int i = 0; i < own->count; i++) {
         const ndi_operand *view = &own->views[i];
         if (view->type && ndi_is_grid(view->type)) return false;
-        if (!is_lifted(view)) continue;
-        if (!ndi_is_all_one_float(view->type) && is_shared(own, i)) return false;
+        if (!ndi_is_lifted(view)) continue;
+        if (!ndi_is_all_one_float(view->type) && ndi_is_shared(own, i)) return false;
         if (ndi_floats_in(view->type) > MOST_FLOATS) return false;
     }
     return true;
@@ -115,10 +35,11 @@ static bool could_use_duals(const reversal *own) {
 
 /* Duals compile quickly for a short text on small elements, whether or not they will have room. An
  * expression reads each operand once. */
-static bool must_count(const reversal *own) {
+static bool must_count(const ndi_reversal *own) {
     int64_t widest = 0, operands = 0;
     for (int i = NDI_OWN_SLOTS; i < own->count; i++) {
-        const int64_t floats = is_lifted(&own->views[i]) ? ndi_floats_in(own->views[i].type) : 0;
+        const int64_t floats =
+            ndi_is_lifted(&own->views[i]) ? ndi_floats_in(own->views[i].type) : 0;
         widest = ndi_max(widest, floats);
         if (i > NDI_OWN_SLOTS) operands += floats;
     }
@@ -126,50 +47,7 @@ static bool must_count(const reversal *own) {
                                   : widest * own->program->straight_length > SHORT_TEXT;
 }
 
-static void drop_copies(reversal *own) {
-    for (int i = 0; i < own->count; i++) ndi_drop(&own->copies[i].array);
-}
-
-/* Stores to views of no floats are really made, so they go to copies. */
-static nd_status copy_plain_views(reversal *own) {
-    nd_status status = ND_OK;
-    for (int i = 0; i < own->count && !status; i++) {
-        const ndi_operand *view = &own->views[i];
-        const int leader = own->leaders[i];
-        own->passed[i] = *view;
-        if (!view->storage || is_lifted(view) || !(view->writes || is_shared(own, i))) continue;
-        const nd_view bytes =
-            ndi_bytes_in(view->storage->owner.storage_, own->wholes[leader], own->queue);
-        if (leader == i) status = ndi_copy_twin(own->queue, own->wholes[i], bytes, &own->copies[i]);
-        own->passed[i].layout.data =
-            ndi_in_twin(&own->copies[leader], (nd_view){.data_ = view->layout.data}).data_;
-    }
-    return status;
-}
-
-static nd_status allocate_wide_views(reversal *own) {
-    for (int i = 0; i < own->count; i++) {
-        if (!is_lifted(&own->views[i])) continue;
-        const ndi_span whole = own->wholes[own->leaders[i]];
-        ndi_layout layout = own->views[i].layout;
-        for (int axis = 0; axis < layout.rank; axis++)
-            if (layout.stride[axis] == 0) layout.dim[axis] = 1;
-        const bool shares = is_shared(own, i);
-        const int64_t bytes = shares ? (int64_t)(whole.high - whole.low) : ndi_bytes(&layout);
-        nd_array *copy = &own->copies[own->leaders[i]].array;
-        if (own->leaders[i] == i)
-            *copy = ndi_make_array(own->queue, nd_u8, &ND_EXTENT(NDK_WIDENING, bytes), false);
-        if (copy->status) return copy->status;
-        own->job.sinks[i].wide = copy->data_;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        own->job.sinks[i].shared = shares ? (const char *)whole.low : NULL;
-    }
-    return ND_OK;
-}
-
-/* ---- The code */
-
-static bool is_huge(const reversal *own) {
+static bool is_huge(const ndi_reversal *own) {
     uint64_t bytes = 0;
     for (int i = NDI_OWN_SLOTS; i < own->count; i++) {
         ndi_span span = {0};
@@ -179,7 +57,7 @@ static bool is_huge(const reversal *own) {
     return bytes > INT32_MAX && !ndi_traits_of(own->queue)->takes_grids;
 }
 
-static void sign(reversal *own, const ndi_style *style, const ndi_operand *views) {
+static void sign(ndi_reversal *own, const ndi_style *style, const ndi_operand *views) {
     ndi_call *call = &own->call;
     ndi_start_call(call, style);
     /* A trail learns these when it runs. */
@@ -199,7 +77,7 @@ static void sign(reversal *own, const ndi_style *style, const ndi_operand *views
 }
 
 /* A text that a compiler refuses is ND_ERR_UNSUPPORTED, and is not tried again. */
-static nd_status find_code(reversal *own, const ndi_style *style, ndi_variant **variant) {
+static nd_status find_code(ndi_reversal *own, const ndi_style *style, ndi_variant **variant) {
     sign(own, style, own->views);
     const ndi_signature *signature = &own->call.signature;
     const char *cause = ndi_refusal_of(own->program, signature);
@@ -211,7 +89,7 @@ static nd_status find_code(reversal *own, const ndi_style *style, ndi_variant **
 }
 
 /* An expression's has the highest rank, since its axes merge in many ways. */
-static nd_status find_trail(reversal *own, ndi_variant **variant) {
+static nd_status find_trail(ndi_reversal *own, ndi_variant **variant) {
     if (own->program->built_in) {
         for (ndi_operand *view = own->views; view < own->views + own->count; view++)
             if (view->type) ndi_pad_axes(&view->layout, 0, ND_MAX_RANK);
@@ -224,7 +102,7 @@ static nd_status find_trail(reversal *own, ndi_variant **variant) {
 
 /* ---- The launches */
 
-static nd_status submit(reversal *own, ndi_variant *variant, int entry, int64_t items,
+static nd_status submit(ndi_reversal *own, ndi_variant *variant, int entry, int64_t items,
                         int64_t weight) {
     const ndi_launch launch = {.function = &variant->entries[entry],
                                .name = own->program->name,
@@ -238,11 +116,12 @@ static nd_status submit(reversal *own, ndi_variant *variant, int entry, int64_t 
     return ndi_submit_aside(own->program, &own->call, own->queue, &launch);
 }
 
-static nd_status widen(reversal *own, ndi_variant *variant) {
+static nd_status widen(ndi_reversal *own, ndi_variant *variant) {
     int64_t largest = 0;
     for (int i = 0; i < own->count; i++)
-        if (is_lifted(&own->views[i])) largest = ndi_max(largest, ndi_count(&own->views[i].layout));
-    const nd_status status = allocate_wide_views(own);
+        if (ndi_is_lifted(&own->views[i]))
+            largest = ndi_max(largest, ndi_count(&own->views[i].layout));
+    const nd_status status = ndi_allocate_wide_views(own);
     if (status) return status;
     if (!ndi_traits_of(own->queue)->takes_grids)
         return submit(own, variant, NDI_WIDEN_ENTRY, own->job.workers, largest / own->job.workers);
@@ -260,7 +139,7 @@ static nd_status explain(const ndk_outcome *report) {
 }
 
 /* The job has its workers. `longest` is left at 0 if no item is pending. */
-static nd_status launch(reversal *own, ndi_variant *variant, int64_t *longest) {
+static nd_status launch(ndi_reversal *own, ndi_variant *variant, int64_t *longest) {
     ndk_backward *job = &own->job;
     const ndi_signature *signature = &variant->signature;
     const bool takes_grids = ndi_traits_of(own->queue)->takes_grids;
@@ -271,7 +150,7 @@ static nd_status launch(reversal *own, ndi_variant *variant, int64_t *longest) {
         ndi_make_array(own->queue, nd_u64,
                        &ND_EXTENT(takes_grids ? 1 : job->workers, merged ? job->apart : 0), true);
     job->sums = sums.data_;
-    nd_status status = sums.status ? sums.status : copy_plain_views(own);
+    nd_status status = sums.status ? sums.status : ndi_copy_plain_views(own);
     if (!status) sign(own, signature->style, own->passed);
     if (!status && signature->style == &ndi_trail_style) status = widen(own, variant);
     if (!status) {
@@ -282,7 +161,7 @@ static nd_status launch(reversal *own, ndi_variant *variant, int64_t *longest) {
         if (!status) status = freed;
     }
     ndi_drop(&sums);
-    drop_copies(own);
+    ndi_drop_copies(own);
     ndk_outcome report = {0};
     if (!status) status = ndi_peek(own->shared->report, &report);
     if (!status && report.longest) status = ndi_clear(own->shared->report);
@@ -290,7 +169,7 @@ static nd_status launch(reversal *own, ndi_variant *variant, int64_t *longest) {
     return status ? status : explain(&report);
 }
 
-static nd_status launch_duals(reversal *own, ndi_variant *variant, int64_t *longest) {
+static nd_status launch_duals(ndi_reversal *own, ndi_variant *variant, int64_t *longest) {
     ndk_backward *job = &own->job;
     const bool takes_grids = ndi_traits_of(own->queue)->takes_grids;
     job->fast_axis = (int)variant->signature.fast_axis;
@@ -305,12 +184,12 @@ static nd_status launch_duals(reversal *own, ndi_variant *variant, int64_t *long
     return launch(own, variant, longest);
 }
 
-static void list_axes_in_order(reversal *own) {
+static void list_axes_in_order(ndi_reversal *own) {
     for (int axis = 0; axis < own->domain.rank; axis++)
         own->job.domain.axis[axis].value = (uint64_t)own->domain.dim[axis];
 }
 
-static nd_status launch_count(reversal *own, ndi_variant *variant) {
+static nd_status launch_count(ndi_reversal *own, ndi_variant *variant) {
     int64_t longest = 0;
     list_axes_in_order(own);
     own->job.workers = ndi_min(own->job.domain.items, COUNTED_ITEMS);
@@ -319,7 +198,7 @@ static nd_status launch_count(reversal *own, ndi_variant *variant) {
     return status;
 }
 
-static nd_status launch_trails(reversal *own, ndi_variant *variant, int64_t *longest) {
+static nd_status launch_trails(ndi_reversal *own, ndi_variant *variant, int64_t *longest) {
     ndk_backward *job = &own->job;
     const nd_device_info *device = &own->queue->device->info;
     list_axes_in_order(own);
@@ -343,7 +222,7 @@ static nd_status launch_trails(reversal *own, ndi_variant *variant, int64_t *lon
     return status;
 }
 
-static nd_status prepare(reversal *own) {
+static nd_status prepare(ndi_reversal *own) {
     ndi_reverser *shared = own->shared;
     const int64_t items = own->job.domain.items;
     if (!shared->report.type)
@@ -359,7 +238,7 @@ static nd_status prepare(reversal *own) {
 }
 
 /* A bundle gets a trail whether or not this run needed one. */
-static nd_status rehearse(reversal *own, int ways) {
+static nd_status rehearse(ndi_reversal *own, int ways) {
     ndi_variant *variant = NULL;
     nd_status status = ways & NDI_COUNTS ? find_code(own, &ndi_count_style, &variant) : ND_OK;
     if (!status && ways & NDI_USES_DUALS) status = find_code(own, &ndi_duals_style, &variant);
@@ -367,7 +246,7 @@ static nd_status rehearse(reversal *own, int ways) {
 }
 
 /* Leaves `duals` as NULL if the launch must do without. */
-static nd_status find_duals(reversal *own, ndi_variant **duals) {
+static nd_status find_duals(ndi_reversal *own, ndi_variant **duals) {
     bool suits = false;
     ndi_variant *count = NULL;
     nd_status status = ndi_suits_duals(own->program, &suits);
@@ -382,14 +261,14 @@ static nd_status find_duals(reversal *own, ndi_variant **duals) {
     return status == ND_ERR_UNSUPPORTED || status == ND_ERR_COMPILE ? ND_OK : status;
 }
 
-static nd_status reverse(reversal *own, const ndi_reversed *given) {
+nd_status ndi_run_reversal(ndi_reversal *own, int ways) {
     ndk_backward *job = &own->job;
     job->domain.items = ndi_product(own->domain.rank, own->domain.dim);
     if (job->domain.items == 0) return ND_OK;
-    if (own->queue->device->rehearsal) return rehearse(own, given->ways);
+    if (own->queue->device->rehearsal) return rehearse(own, ways);
     ndi_variant *variant = NULL;
     int64_t longest = 1;
-    nd_status status = group_views(own);
+    nd_status status = ndi_group_views(own);
     if (!status) status = prepare(own);
     if (!status) status = find_duals(own, &variant);
     job->fast_axis = own->domain.rank - 1;
@@ -403,104 +282,25 @@ static nd_status reverse(reversal *own, const ndi_reversed *given) {
     return status;
 }
 
-static nd_status reverse_checking(reversal *own, const ndi_reversed *given) {
-    if (!own->program->checked) return reverse(own, given);
+static nd_status reverse_checking(ndi_reversal *own, const ndi_reversed *given) {
+    if (!own->program->checked) return ndi_run_reversal(own, given->ways);
     const nd_status status = ndi_open_faults(own->queue, &own->faults);
-    return ndi_close_faults(&own->faults, status ? status : reverse(own, given));
-}
-
-static reversal *start(ndi_reverser *shared) {
-    reversal *own = calloc(1, sizeof *own);
-    shared->has_changed_nothing = true;
-    if (own) own->shared = shared, own->queue = shared->queue, own->count = NDI_OWN_SLOTS;
-    return own;
-}
-
-static void add(reversal *own, const nd_arg *arg, const ndi_operand *view, bool is_active,
-                char *gradient) {
-    own->active |= (uint32_t)is_active << (own->count - NDI_OWN_SLOTS);
-    own->job.sinks[own->count].gradient = is_active ? gradient : NULL;
-    if (arg->kind == ND_ARG_VIEW) own->views[own->count] = *view;
-    own->args[own->count++] = *arg;
-}
-
-static void add_given(reversal *own, const ndi_reversed *given, int i, const nd_arg *arg,
-                      const ndi_operand *view) {
-    const bool is_active = i < given->count && given->active >> i & 1;
-    add(own, arg, view, is_active, is_active && given->gradients ? given->gradients[i] : NULL);
+    return ndi_close_faults(&own->faults, status ? status : ndi_run_reversal(own, given->ways));
 }
 
 nd_status ndi_reverse_kernel(ndi_reverser *shared, ndi_program *program, const nd_extent *domain,
                              const ndi_reversed *arguments) {
-    reversal *own = start(shared);
+    ndi_reversal *own = ndi_start_reversal(shared);
     if (!own) return ndi_out_of_memory();
     own->program = program, own->domain = *domain;
     nd_status status =
         ndi_open_program(program, &ndi_each_style, arguments->count, arguments->args, &own->opened);
     for (int i = 0; i < arguments->count && !status; i++)
-        add_given(own, arguments, i, &arguments->args[i], &own->opened.views[i]);
+        ndi_add_given(own, arguments, i, &arguments->args[i], &own->opened.views[i]);
     if (!status) status = reverse_checking(own, arguments);
     status = NDI_NOTE(status, "backward", NDI_NOTED(*domain, arguments->active, own->ways),
                       .text = program->function, .program = program, .more_count = arguments->count,
                       .more = arguments->args);
-    ndi_close_arguments(&own->opened, status);
-    free(own);
-    return status;
-}
-
-/* The first argument is the result. Axes are merged, as nd_eval merges them. */
-static void add_formula(reversal *own, const ndi_reversed *operands) {
-    const ndi_formula *formula = &own->formula;
-    ndi_operand *to = &own->opened.target;
-    add(own, &(nd_arg){.kind = ND_ARG_VIEW}, to, true, to->layout.data);
-    for (int i = 0, view = 0; i < formula->count; i++) {
-        const bool is_view = formula->values[i].kind == ND_ARG_VIEW;
-        add_given(own, operands, i, &formula->values[i], is_view ? &formula->views[view++] : NULL);
-    }
-    /* The first sets the order. Results that are broadcast would make a poor one. */
-    ndi_layout layouts[1 + NDI_MAX_SLOTS];
-    int count = 1;
-    for (const ndi_operand *view = own->views; view < own->views + own->count; view++)
-        if (view->type) layouts[count++] = view->layout;
-    layouts[0] = layouts[1];
-    for (int i = 2; i < count && ndi_may_overlap_itself(layouts); i++)
-        if (!ndi_may_overlap_itself(&layouts[i])) layouts[0] = layouts[i];
-    ndi_sort_axes(count, layouts);
-    ndi_merge_axes(count, layouts);
-    for (int i = own->count - 1; i >= 0; i--) {
-        ndi_operand *view = &own->views[i];
-        if (!view->type) continue;
-        if (own->job.sinks[i].gradient)
-            own->job.sinks[i].gradient += layouts[count - 1].data - view->layout.data;
-        view->layout = layouts[--count];
-        ndi_at_least_one_axis(&view->layout);
-        if (ndi_types_match(view->type, to->type)) view->type = to->type;
-    }
-    const ndi_layout *merged = &own->views[NDI_OWN_SLOTS].layout;
-    own->domain.rank = merged->rank;
-    memcpy(own->domain.dim, merged->dim, sizeof merged->dim);
-}
-
-nd_status ndi_reverse_formula(ndi_reverser *shared, nd_view seeds, bool adds, const char *text,
-                              const ndi_reversed *operands) {
-    reversal *own = start(shared);
-    if (!own) return ndi_out_of_memory();
-    uint64_t handle = 0;
-    nd_status status = ndi_open_formula(&seeds, text, operands->count, operands->args, &own->opened,
-                                        &own->formula);
-    if (!status) status = ndi_stretch_formula(&own->formula, seeds.extent.rank, seeds.extent.dim);
-    if (!status)
-        status =
-            ndi_acquire_formula(&own->formula, "grad/formula.cuh",
-                                adds ? "add_formula" : "store_formula", &handle, &own->program);
-    if (!status) {
-        if (ndi_count(&own->opened.target.layout) > 0) add_formula(own, operands);
-        if (own->domain.rank > 0) status = reverse(own, operands);
-        ndi_handle_release(handle);
-    }
-    status =
-        NDI_NOTE(status, "backward_eval", NDI_NOTED(seeds, operands->active, own->ways, (int)adds),
-                 .text = text, .more_count = operands->count, .more = operands->args);
     ndi_close_arguments(&own->opened, status);
     free(own);
     return status;

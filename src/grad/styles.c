@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "grad/parts.h"
 #include "grad/source/flatten.h"
+#include "grad/source/hold.h"
 #include "grad/source/rewrite.h"
 #include "grad/source/sift.h"
 #include "grad/source/subscripts.h"

@@ -70,7 +70,8 @@ template <class T> struct alignas(2 * sizeof(T)) active : held_number<T> {
 };
 
 // ---- The arms of `?:`. C++ refuses two that each convert to the other, as an active number and an
-// int do. So src/grad/rewrite.c passes each through `to_arm`, and the whole through `from_arm`.
+// int do. So src/grad/source/rewrite.c passes each through `to_arm`, and the whole through
+// `from_arm`.
 
 template <class T> struct arm : held_number<T> {
     ND_FN constexpr explicit arm(const number<T> &from) : held_number<T>{from} {}
@@ -139,8 +140,8 @@ template <class T, class A> ND_FN constexpr number<T> number_of(const A &a) {
         return number_of<common<A, B>>(a).value op number_of<common<A, B>>(b).value;               \
     }
 // clang-format off
-ND_DEFINE_(+, sum_chain(a.by, b.by))
-ND_DEFINE_(-, difference_chain(a.by, b.by))
+ND_DEFINE_(+, sum_chain<1>(a.by, b.by))
+ND_DEFINE_(-, sum_chain<-1>(a.by, b.by))
 ND_DEFINE_(*, chain(b.value, a.by, a.value, b.by))
 ND_DEFINE_(/, chain(1 / b.value, a.by, -value / b.value, b.by))
 ND_COMPARING_(<) ND_COMPARING_(>) ND_COMPARING_(<=) ND_COMPARING_(>=)

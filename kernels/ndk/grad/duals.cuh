@@ -80,15 +80,13 @@ ND_FN constexpr slope<T> chain(T first, const slope<T> &a, T second, const slope
 }
 
 // A sum needs no tests, which cost most of the time where branches make `used` vary.
-template <class T> ND_FN constexpr slope<T> sum_chain(const slope<T> &a, const slope<T> &b) {
+template <int Sign, class T>
+ND_FN constexpr slope<T> sum_chain(const slope<T> &a, const slope<T> &b) {
     slope<T> result{a.used | b.used};
     ND_UNROLL
-    for (int k = 0; k < lanes; k++) result.lane[k] = a.lane[k] + b.lane[k];
+    for (int k = 0; k < lanes; k++)
+        result.lane[k] = a.lane[k] + (Sign > 0 ? b.lane[k] : b.times(T(-1), k));
     return result;
-}
-
-template <class T> ND_FN constexpr slope<T> difference_chain(const slope<T> &a, const slope<T> &b) {
-    return sum_chain(a, chain(T(-1), b));
 }
 
 // For a factor that may be infinite where the value is not.

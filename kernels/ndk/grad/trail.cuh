@@ -76,12 +76,9 @@ ND_FN constexpr slope<T> chain(T first, const slope<T> &a, T second, const slope
     return {__builtin_is_constant_evaluated() ? 0 : link(first, a.node, second, b.node)};
 }
 
-template <class T> ND_FN constexpr slope<T> sum_chain(const slope<T> &a, const slope<T> &b) {
-    return chain(T(1), a, T(1), b);
-}
-
-template <class T> ND_FN constexpr slope<T> difference_chain(const slope<T> &a, const slope<T> &b) {
-    return chain(T(1), a, T(-1), b);
+template <int Sign, class T>
+ND_FN constexpr slope<T> sum_chain(const slope<T> &a, const slope<T> &b) {
+    return chain(T(1), a, T(Sign), b);
 }
 
 template <class T> ND_FN slope<T> steep_chain(T factor, const slope<T> &a) {

@@ -2,6 +2,8 @@
 
 #include "core/error.h"
 #include "core/grid_type.h"
+#include "grad/formula.h"
+#include "grad/reverse.h"
 #include "ops/launch.h"
 
 void ndi_take_operands(ndi_pass *pass, int first, ndi_operands *operands) {

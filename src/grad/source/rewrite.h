@@ -4,13 +4,14 @@
 
 #include "core/text.h"
 
+/* The kernel library's, as ndi_token_in takes words. */
+#define NDI_ATOMICS                                                                                \
+    " atomic_add atomic_sub atomic_min atomic_max atomic_and atomic_or atomic_xor "                \
+    "atomic_exchange atomic_compare_exchange "
+
 /* Replaces the floating types and literals, the atomics and printf, and routes the arms of `?:`.
  * What would see the bits or the size of a float becomes a name that nothing declares, and that
  * says so. Lines stay as they are. */
 void ndi_make_active(const char *text, ndi_text *out);
-
-/* How a text may hold on to the elements of views. It errs towards the later of these. */
-typedef enum ndi_hold { NDI_HOLDS_NOTHING, NDI_HOLDS_REFERENCES, NDI_HOLDS_POINTERS } ndi_hold;
-ndi_hold ndi_hold_of(const char *text);
 
 #endif
