@@ -7,9 +7,10 @@ ALL ?= 0
 
 # Tests that compile much code run on one back end or none, unless ALL is 1.
 SLOW_ON_CPU := pieces/* mpi/operations_* mpi/statistics_* mpi/integers_* starvation/*_compiles reduce/*_on_random_layouts \
-               gradients_of_kernels/*_of_samples
+               gradients_of_kernels/*_of_samples gradients_of_kernels/*_swapped_buffers gradients_of_operations/reductions \
+               scan_packed/sums_wrap_* matmul/follows_*
 SLOW_ON_SIMULATOR := device_library/* blocks/* experiments/* serving/every_* starvation/of_the_host dialect/svd_* \
-                     library/matrices_* gradients_of_kernels/*_of_structs
+                     library/matrices_* gradients_of_kernels/*_of_structs gradients_of_branches/see_writes_*
 SLOW := $(if $(filter 1,$(ALL)),,bench/every_case_* $(if $(CUDASIM),$(SLOW_ON_SIMULATOR),$(SLOW_ON_CPU)))
 ifndef TEST_FILTER
   TEST_FILTER = !($(subst $() ,|,$(strip large/* $(SLOW) $(WITHOUT))))
@@ -214,7 +215,7 @@ bench-pocl: $(if $(HAS_OPENCL),$(BUILD)/test/with_pocl)
 
 # ---- A real GPU
 
-GPU_STAGES := suite large samples sanitizer stand-ins bench peers
+GPU_STAGES := suite large samples sanitizer simulator stand-ins bench peers
 .PHONY: gpu-check $(GPU_STAGES:%=gpu-check-%)
 
 gpu-check:

@@ -56,6 +56,9 @@ static void passed(const nd_type *real) { on_vectors(real, KERNEL("passed")); }
 
 Test(gradients_of_branches, follow_subscripts_that_only_the_launch_knows) {
     check_gradient(chosen);
+}
+
+Test(gradients_of_branches, see_writes_past_a_reference_to_such_a_subscript) {
     check_gradient(bound);
     check_gradient(passed);
 }
