@@ -61,9 +61,13 @@ struct double_double;
 namespace hashing {
 template <class T, int D> struct word;
 }
-namespace grad { // What a float is in a backward kernel, where ND_GRADIENT is defined.
-template <class T> struct active;
+namespace grad {
+// A kernel's calls look in here too, so it has nothing but C's and CUDA's names.
+namespace numbers {
+template <class T> struct active; // A float of a backward kernel, where ND_GRADIENT is defined.
 }
+using namespace numbers;
+} // namespace grad
 
 template <class A, class B> inline constexpr bool same = false;
 template <class A> inline constexpr bool same<A, A> = true;

@@ -1,6 +1,7 @@
 /* CUDA's less common names, for CPU kernels. C++ cannot declare a global function that gives way to
  * a user's variable, and `y0` is a fine name for one. So these are declared only once the compiler
  * has missed them, which also keeps them from slowing other compilations. */
+#include "core/rare_math.h"
 #include "cpu/cpu.h"
 
 #include <ctype.h>
@@ -9,11 +10,7 @@
 static const struct group {
     const char *header, *stems, *endings;
 } groups[] = {
-    {"cpu_math",
-     " sinpi cospi sincospi j0 j1 jn y0 y1 yn cyl_bessel_i0 cyl_bessel_i1 rcbrt erfcx erfinv "
-     "erfcinv normcdf normcdfinv norm rnorm rhypot norm3d rnorm3d norm4d rnorm4d fdivide nan "
-     "scalbn scalbln remquo llrint ilogb ",
-     "  f "},
+    {"cpu_math", NDI_RARE_MATH, "  f "},
     {"cpu_math", " umin umax llmin llmax ullmin ullmax ", "  "},
     {"cpu_intrinsics",
      " __fadd __fsub __fmul __fdiv __frcp __fsqrt __fmaf __fmaf_ieee __dadd __dsub __dmul __ddiv "

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "grad/parts.h"
 #include "grad/source/flatten.h"
+#include "grad/source/guard.h"
 #include "grad/source/hold.h"
 #include "grad/source/rewrite.h"
 #include "grad/source/sift.h"
@@ -19,8 +20,12 @@
 _Static_assert(NDI_MAX_SLOTS <= (int)NDK_MOST_SINKS, "each slot has a sink");
 
 static void read_source(const ndi_program *program, ndi_text *text) {
-    ndi_flatten(program, text);
-    if (!program->built_in) ndi_blank_unreached(text, program->function);
+    ndi_text flat = {0};
+    ndi_flatten(program, &flat);
+    if (!program->built_in) ndi_blank_unreached(&flat, program->function);
+    text->failed |= flat.failed;
+    if (!flat.failed) ndi_guard(flat.data, text);
+    ndi_text_free(&flat);
 }
 
 nd_status ndi_suits_duals(ndi_program *program, bool *suits) {

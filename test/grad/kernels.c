@@ -38,10 +38,12 @@ static void use_library(const char *function, const nd_type *real, int inputs, i
 
 static void scalar_math(const nd_type *real) { use_library("scalar_math", real, 3, 80); }
 static void single_math(const nd_type *real) { use_library("single_math", real, 2, 12); }
+static void rare_math(const nd_type *real) { use_library("rare_math", real, 3, 28); }
 static void geometry(const nd_type *real) { use_library("geometry", real, 15, 96); }
 
 Test(gradients_of_kernels, cover_the_math_library) { check_gradient(scalar_math); }
 Test(gradients_of_kernels, cover_single_precision) { check_in_both_precisions(single_math); }
+Test(gradients_of_kernels, cover_the_rarest_functions) { check_in_both_precisions(rare_math); }
 
 Test(gradients_of_kernels, cover_vectors_matrices_and_complex_numbers) {
     if (on_gpu()) cr_skip_test("is slow to compile for a GPU, so make test-large has it");

@@ -12,7 +12,12 @@
 namespace nd::detail::grad {
 
 template <class T>
-concept passive_number = real_number<T> && !is_active<plain<T>>;
+concept enumerator = __is_enum(T) && requires(T value, void (*take)(float)) {
+    take(value);
+};
+
+template <class T>
+concept passive_number = enumerator<plain<T>> ||(real_number<T> && !is_active<plain<T>>);
 
 template <class To, class From> ND_FN constexpr number<To> converted(const number<From> &from) {
     if constexpr (same<To, From>)
@@ -20,6 +25,8 @@ template <class To, class From> ND_FN constexpr number<To> converted(const numbe
     else
         return {To(from.value), chain(To(1), from.by)};
 }
+
+namespace numbers {
 
 // With a home, it is a number of an array: a read loads, and an assignment stores. A copy has none.
 template <class T> struct held_number {
@@ -35,10 +42,21 @@ template <class T> struct held_number {
     }
 };
 
+// An active number as an arm of `?:`, where it must not convert to an int.
+template <class T> struct arm : held_number<T> {
+    constexpr arm() = default;
+    ND_FN constexpr explicit arm(const number<T> &from) : held_number<T>{from} {}
+    ND_FN constexpr arm(const arm &from) : arm(from.get()) {}
+    template <passive_number U> ND_FN constexpr arm(U value) : arm(number<T>{T(value)}) {}
+    template <class U>
+    ND_FN constexpr arm(const arm<U> &from) requires(sizeof(U) < sizeof(T))
+        : arm(converted<T>(from.get())) {}
+};
+
 // With a trail, the alignment gives both sizes NDK_WIDENING.
-template <class T> struct alignas(2 * sizeof(T)) active : held_number<T> {
+template <class T> struct alignas(2 * sizeof(T)) active : arm<T> {
     constexpr active() = default;
-    ND_FN constexpr active(const number<T> &from) : held_number<T>{from} {}
+    ND_FN constexpr active(const number<T> &from) : arm<T>(from) {}
     ND_FN constexpr active(const active &from) : active(from.get()) {}
     template <class U>
     ND_FN constexpr active(const held_number<U> &from) : active(converted<T>(from.get())) {}
@@ -69,37 +87,45 @@ template <class T> struct alignas(2 * sizeof(T)) active : held_number<T> {
     }
 };
 
+} // namespace numbers
+
 // ---- The arms of `?:`. C++ refuses two that each convert to the other, as an active number and an
 // int do. So src/grad/source/rewrite.c passes each through `to_arm`, and the whole through
-// `from_arm`.
-
-template <class T> struct arm : held_number<T> {
-    ND_FN constexpr explicit arm(const number<T> &from) : held_number<T>{from} {}
-    template <passive_number U> ND_FN constexpr arm(U value) : arm(number<T>{T(value)}) {}
-    template <class U>
-    ND_FN constexpr arm(const arm<U> &from) requires(sizeof(U) < sizeof(T))
-        : arm(converted<T>(from.held)) {}
-};
+// `from_arm`. Only where the whole may be used as a place do two variables give one, since a choice
+// of addresses keeps duals in memory.
 
 template <class T> inline constexpr bool is_arm = false;
 template <class T> inline constexpr bool is_arm<arm<T>> = true;
 
+template <class Reference, class T>
+using reference_like = choose<same<Reference, plain<Reference> &>, T &, const T &>;
+
 // NOLINTBEGIN(misc-unconventional-assign-operator): only an assignment binds loosely enough.
-struct to_arm {
+template <bool IsPlace> struct to_arm {
     template <class T> ND_FN constexpr decltype(auto) operator=(T &&value) const {
-        if constexpr (is_active<plain<T>>)
-            return arm<decltype(value.held.value)>(value.get());
-        else
+        if constexpr (is_active<plain<T>>) {
+            using Arm = arm<decltype(value.held.value)>;
+            if constexpr (IsPlace && same<T, T &>)
+                return static_cast<reference_like<T, Arm>>(value);
+            else
+                return Arm(value.get());
+        } else {
             return static_cast<T>(value);
+        }
     }
 };
 
-struct from_arm {
+template <bool IsPlace> struct from_arm {
     template <class T> ND_FN constexpr decltype(auto) operator=(T &&value) const {
-        if constexpr (is_arm<plain<T>>) // It is const, so that nothing is stored in the copy.
-            return static_cast<const active<decltype(value.held.value)>>(value.held);
-        else
+        if constexpr (is_arm<plain<T>>) {
+            using Active = active<decltype(value.held.value)>;
+            if constexpr (same<T, T &>)
+                return static_cast<reference_like<T, Active>>(value);
+            else // What may be a copy of a variable is const, so that nothing is stored in it.
+                return static_cast<choose<IsPlace, Active, const Active>>(value.held);
+        } else {
             return static_cast<T>(value);
+        }
     }
 };
 // NOLINTEND(misc-unconventional-assign-operator)
@@ -107,7 +133,8 @@ struct from_arm {
 // ---- Operators
 
 template <class A, class B>
-concept active_pair = real_number<A> && real_number<B> &&(is_active<A> || is_active<B>);
+concept active_pair = (is_active<A> && (is_active<B> || passive_number<B>)) ||
+                      (passive_number<A> && is_active<B>);
 
 template <class T> inline constexpr bool is_wide = one_of<T, double, active<double>, double_double>;
 template <class... All> using common = choose<(is_wide<All> || ...), double, float>;
@@ -118,6 +145,8 @@ template <class T, class A> ND_FN constexpr number<T> number_of(const A &a) {
     else
         return {T(a)};
 }
+
+namespace numbers {
 
 #define ND_DEFINE_(op, ...)                                                                        \
     template <class A, class B>                                                                    \
@@ -156,6 +185,13 @@ template <class T> ND_FN constexpr active<T> operator-(const active<T> &a) {
     return number<T>{-own.value, chain(T(-1), own.by)};
 }
 
+} // namespace numbers
+
+// For the standard library's traits.
+template <class T> struct stood_for { using type = T; };
+template <class T> struct stood_for<active<T>> { using type = T; };
+template <class T> struct stood_for<const active<T>> { using type = const T; };
+
 } // namespace nd::detail::grad
 
 // With duals a loop's body looks too large to unroll, but only then do its reads have fixed lanes.
@@ -167,7 +203,8 @@ template <class T> ND_FN constexpr active<T> operator-(const active<T> &a) {
 
 using nd_float = nd::detail::grad::active<float>;
 using nd_double = nd::detail::grad::active<double>;
-using nd_to_arm = nd::detail::grad::to_arm;
-using nd_from_arm = nd::detail::grad::from_arm;
+template <bool IsPlace> using nd_to_arm = nd::detail::grad::to_arm<IsPlace>;
+template <class T> using nd_stood_for = typename nd::detail::grad::stood_for<T>::type;
+template <bool IsPlace> using nd_from_arm = nd::detail::grad::from_arm<IsPlace>;
 
 #endif

@@ -1,4 +1,4 @@
-// The rest of CUDA's math library on active numbers. Argument-dependent look-up finds these, so
+// More of CUDA's math library on active numbers. Argument-dependent look-up finds these, so
 // they claim no name of a user's.
 #ifndef NDCUDA_GRAD_DEVICE_MATH_CUH
 #define NDCUDA_GRAD_DEVICE_MATH_CUH
@@ -15,6 +15,13 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names.
 namespace nd::detail::grad {
+
+// The derivatives of `formula`, with the value that a library's own function gives.
+template <class T> ND_FN active<T> revalued(const active<T> &formula, auto value) {
+    return number<T>{T(value), formula.get().by};
+}
+
+namespace numbers {
 
 #define ND_RARE_UNARY_(name, derivative)                                                           \
     ND_ACTIVE_UNARY_(name, ND_OFFERED_::name, chain, derivative)
@@ -53,16 +60,10 @@ ND_ACTIVE_BINARY_(remainder, ::remainder, ND_BY_BOTH_(1, nd::rint((z - x) / y)))
 ND_ACTIVE_BINARY_(fdim, ::fdim, ND_BY_BOTH_(x == y ? 0.5 : x > y, x == y ? -0.5 : -int(x > y)))
 ND_ACTIVE_BINARY_(rhypot, ND_OFFERED_::rhypot, ND_BY_BOTH_(-x * z * z * z, -y * z * z * z))
 ND_OF_VALUE_(isnan) ND_OF_VALUE_(isinf) ND_OF_VALUE_(isfinite) ND_OF_VALUE_(signbit)
-    // clang-format on
-
-    // The derivatives of `formula`, with the value that a library's own function gives.
-    template <class T>
-    ND_FN active<T> revalued(const active<T> &formula, auto value) {
-    return number<T>{T(value), formula.get().by};
-}
 
 template <class A, class B, class C>
 ND_FN auto fma(A a, B b, C c) requires active_pair<A, decltype(b + c)> {
+    // clang-format on
     using T = common<A, B, C>;
     const active<T> x = a, y = b, z = c;
     return revalued(x * y + z, ::fma(x.held.value, y.held.value, z.held.value));
@@ -110,8 +111,8 @@ ND_FROM_HERE_(lround) ND_FROM_HERE_(lrint)
 #undef ND_SINGLE_
 #undef ND_FROM_ND_
 #undef ND_FROM_HERE_
-#undef ND_OFFERED_
 
+} // namespace numbers
 } // namespace nd::detail::grad
 // NOLINTEND(bugprone-reserved-identifier)
 

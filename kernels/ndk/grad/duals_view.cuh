@@ -71,6 +71,8 @@ template <class T> struct kept_cells {
     }
 };
 
+namespace numbers {
+
 // No struct here points into itself, which would keep a compiler from taking it apart.
 template <class T, int N> struct dual_layout {
     view<const lowered<T>, N> values;
@@ -120,6 +122,8 @@ template <class T, int N> struct dual_layout {
         return cell;
     }
 };
+
+} // namespace numbers
 
 } // namespace detail::grad
 

@@ -2,7 +2,7 @@
 #ifndef NDCUDA_GRAD_ELEMENTS_CUH
 #define NDCUDA_GRAD_ELEMENTS_CUH
 
-#include "ndk/grad/device_math.cuh"
+#include "ndk/grad/intrinsics.cuh"
 
 // After the math.
 #include "ndk/entry/entry.cuh"

@@ -1,6 +1,6 @@
 #include "grad/source/rewrite.h"
 
-#include "core/tokens.h"
+#include "grad/source/binding.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -14,7 +14,8 @@
     "M_1_PI M_2_PI M_SQRT2 M_SQRT1_2 "
 #define REFUSED                                                                                    \
     " reinterpret_cast union memcpy memmove memset __builtin_memcpy __builtin_memset bit_cast "    \
-    "__builtin_bit_cast asm __asm __asm__ threadIdx blockIdx gridDim clock clock64 __shared__ "
+    "__builtin_bit_cast asm __asm __asm__ threadIdx blockIdx gridDim clock clock64 __shared__ "    \
+    "typeid "
 #define INTEGERS                                                                                   \
     " char short int long unsigned size_t int8_t int16_t int32_t int64_t uint8_t uint16_t "        \
     "uint32_t uint64_t "
@@ -26,6 +27,7 @@ typedef struct level {
     size_t start;      /* In the output: where an assignment may be put before a `?:`, or 0. */
     bool is_list;      /* Its commas part expressions. */
     bool is_routed;    /* That assignment is there. */
+    bool is_place;     /* What starts there may be assigned to, or have a reference bound to it. */
     bool is_constant;  /* Until the next semicolon, no assignment may stand. */
     int angles, asked; /* Each `<` that is open, and each `?` that lacks its `:`. */
 } level;
@@ -33,6 +35,7 @@ typedef struct level {
 typedef struct rewriter {
     const char *text;
     ndi_text *out;
+    ndi_binder binder;
     int depth;
     level levels[DEEPEST];
 } rewriter;
@@ -68,7 +71,9 @@ static const char *obstacle_in(ndi_token last, ndi_token at) {
     if (is(at, " ( ") && is_pointer_cast(next)) return "a_pointer_cast";
     const bool is_cudas_atomic = at.length > 6 && ndi_starts(at.text, "atomic") &&
                                  isupper((unsigned char)at.text[6]) && !is(at, " atomicAdd ");
-    return is(at, REFUSED) || is_cudas_atomic || (is(at, " sizeof ") && !is_safe_size(last, at)) ||
+    const bool asks_of_a_type = ndi_starts(at.text, "__is_") && !is(at, " __is_same __is_same_as ");
+    return is(at, REFUSED) || is_cudas_atomic || asks_of_a_type ||
+                   (is(at, " sizeof alignof __alignof__ ") && !is_safe_size(last, at)) ||
                    (is(at, " stride ") && is(last, " . ") && is(next, " ( "))
                ? ""
                : NULL;
@@ -133,14 +138,24 @@ static void insert(ndi_text *out, size_t at, const char *words) {
     memcpy(out->data + at, words, length); // NOLINT(bugprone-not-null-terminated-result)
 }
 
-static void start_expression(const rewriter *r, level *own) {
+static void start_expression(const rewriter *r, level *own, bool is_place) {
     if (own->asked == 0 && !own->is_constant)
-        *own = (level){.start = r->out->size, .is_list = own->is_list};
+        *own = (level){.start = r->out->size, .is_list = own->is_list, .is_place = is_place};
+}
+
+static void start_arm(const rewriter *r, const level *own) {
+    if (own->is_routed) ndi_print(r->out, " nd_to_arm<%d>{} = ", own->is_place);
+}
+
+static bool is_assigned(ndi_token last, ndi_token open) {
+    return is(open, " ( ") && (last.kind != NDI_NAME || is(last, " else do return ")) &&
+           (is(last, " ++ -- & ") || is(ndi_past_brackets(open), " = += -= *= /= ++ -- "));
 }
 
 /* Follows a token that has just been printed. */
 static void route_arms(rewriter *r, ndi_token last, ndi_token at) {
     level *own = &r->levels[r->depth];
+    const bool is_place = ndi_may_bind_after(&r->binder, last, at) || is_assigned(last, at);
     own->angles += is(at, " < ") - (own->angles > 0 && is(at, " > >> "));
     if (is(at, " ( [ { ") && r->depth < DEEPEST - 1) {
         const bool is_list =
@@ -148,6 +163,7 @@ static void route_arms(rewriter *r, ndi_token last, ndi_token at) {
                               (last.kind == NDI_NAME || is(last, " > >> = ( , { ] ")));
         r->levels[++r->depth] = (level){.start = is_list && !own->is_constant ? r->out->size : 0,
                                         .is_list = is_list,
+                                        .is_place = is_place,
                                         .is_constant = own->is_constant};
     } else if (is(at, " ) ] } ") && r->depth > 0) {
         r->depth--;
@@ -155,14 +171,16 @@ static void route_arms(rewriter *r, ndi_token last, ndi_token at) {
         *own = (level){.is_constant = is(at, " using enum ")};
     } else if (is(at, " = += -= *= /= return ") ||
                (is(at, " , ") && own->is_list && !own->angles)) {
-        start_expression(r, own);
+        start_expression(r, own, is_place);
     } else if (is(at, " ? ") && !is(ndi_next_token(at), " : ")) {
-        if (own->start && !own->is_routed) insert(r->out, own->start, " nd_from_arm{} = ");
+        if (own->start && !own->is_routed)
+            insert(r->out, own->start,
+                   own->is_place ? " nd_from_arm<1>{} = " : " nd_from_arm<0>{} = ");
         own->is_routed = own->start, own->asked++;
-        if (own->is_routed) ndi_print(r->out, " nd_to_arm{} = ");
+        start_arm(r, own);
     } else if (is(at, " : ") && own->asked > 0) {
         own->asked--;
-        if (own->is_routed) ndi_print(r->out, " nd_to_arm{} = ");
+        start_arm(r, own);
     }
 }
 
@@ -193,6 +211,7 @@ static const char *rewrite(rewriter *r, const char *from, const char *end) {
          last = at, at = ndi_first_token(from)) {
         ndi_append(r->out, at.before, (size_t)(at.text - at.before));
         from = at.text + at.length;
+        ndi_follow_bindings(&r->binder, last, at);
         if (!end && *at.text == '#') {
             from = rewrite_directive(r, at);
             r->levels[r->depth].start *= r->levels[r->depth].is_routed;
@@ -209,7 +228,7 @@ void ndi_make_active(const char *text, ndi_text *out) {
     rewriter *r = calloc(1, sizeof *r);
     out->failed |= !r;
     if (!r) return;
-    r->text = text, r->out = out;
+    r->text = text, r->out = out, r->binder = ndi_binder_for(text);
     ndi_print(out, "%s", rewrite(r, text, NULL));
     free(r);
 }

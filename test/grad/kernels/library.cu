@@ -55,6 +55,43 @@ void single_math(nd::index<1> i, auto out, auto in) {
     }
 }
 
+// The same for the rarest functions, each of which has a name for either precision.
+template <class T> void put_rare(real *&to, T x, T y, T z) {
+    T sine, cosine, quick_sine, quick_cosine;
+    int power, low;
+    // clang-format off
+    if constexpr (nd::detail::same<T, float>) {
+        sincospif(x, &sine, &cosine), __sincosf(y, &quick_sine, &quick_cosine);
+        const T all[] = {
+            __fadd_rd(x, 1), __fsub_ru(x, y), __fmul_rn(x, y), __fdiv_rz(x, y), __frcp_rn(x),
+            __fsqrt_rn(x), __fmaf_rn(x, y, z), __fmaf_ieee_rz(x, 2, z), __frsqrt_rn(x), __tanhf(x),
+            fdividef(x, y), norm3df(x, y, z), rnorm3df(x, y, 1), norm4df(x, y, z, x),
+            rnorm4df(x, y, z, 2), nextafterf(x, y), scalbnf(x, 2), scalblnf(x, -1),
+            frexpf(5 * x, &power), remquof(5 * x, y, &low), jnf(2, x), ynf(0, x),
+            __double2float_rz(x * 2.0), x * (__float2int_rd(3 * y) + __float2ull_ru(y) + ilogbf(y) +
+                                            logbf(z) + llroundf(y) + llrintf(z))};
+        for (T each : all) put(to, each);
+    } else {
+        sincospi(x, &sine, &cosine), sincos(y, &quick_sine, &quick_cosine);
+        const T all[] = {
+            __dadd_rd(x, 1), __dsub_ru(x, y), __dmul_rn(x, y), __ddiv_rz(x, y), __drcp_rn(x),
+            __dsqrt_rn(x), __fma_rn(x, y, z), __fma_rz(x, 2, z), rsqrt(x), tanh(x),
+            fdivide(x, y), norm3d(x, y, z), rnorm3d(x, y, 1), norm4d(x, y, z, x),
+            rnorm4d(x, y, z, 2), nextafter(x, y), scalbn(x, 2), scalbln(x, -1),
+            frexp(5 * x, &power), remquo(5 * x, y, &low), jn(2, x), yn(0, x),
+            x * 2, x * (__double2int_rd(3 * y) + __double2ull_ru(y) + ilogb(y) +
+                        logb(z) + llround(y) + llrint(z))};
+        for (T each : all) put(to, each);
+    }
+    // clang-format on
+    put(to, nd::vec<real, 4>{sine, cosine, quick_sine, quick_cosine});
+}
+
+void rare_math(nd::index<1> i, auto out, auto in) {
+    real *to = &out(i[0], 0);
+    put_rare<real>(to, in(i[0], 0), in(i[0], 1), in(i[0], 2));
+}
+
 void geometry(nd::index<1> i, auto out, auto in) {
     const real *from = &in(i[0], 0);
     real *to = &out(i[0], 0);

@@ -1,0 +1,80 @@
+/* C++ that could mean something else once its floats carry derivatives. What one source declares
+ * decides how all of it is rewritten, so each case has a source of its own. */
+#include "gradients.h"
+
+SUITE(gradients_of_idioms);
+
+static nd_kernel kernel;
+
+static void run(const nd_type *real) {
+    const nd_array out = given(real, ND_EXTENT(12)), u = given(real, out.extent);
+    OK(nd_for_each(kernel, out.extent, out, u));
+    gives(out), gives(u);
+}
+
+static void define(const char *head, const char *body) {
+    char *text = keep_memory(2048);
+    snprintf(text, 2048,
+             "%s\nvoid k(nd::index<1> i, auto out, auto u) {\n"
+             "double a = u[i], b = 1.4 - a;\n%s\n}",
+             head, body);
+    kernel = kernel_of(text);
+}
+
+static void check(const char *head, const char *body) {
+    define(head, body);
+    check_gradient(run);
+}
+
+Test(gradients_of_idioms, a_conditional_of_two_variables_is_one_of_them) {
+    check("const double &larger(const double &x, const double &y) { return x > y ? x : y; }",
+          "double &p = a > b ? a : b; const double &q = a > b ? a : 1;\n"
+          "p *= p, ++(a > b ? b : out[i]), u[i] = larger(a * a, b) * q + p;");
+}
+
+Test(gradients_of_idioms, reference_to_a_conditional_sees_later_writes) {
+    check("",
+          "const auto &p = a > b ? a : b; (a < b ? a : b) *= 3, a *= a, b *= b; out[i] = p * a;");
+    check("double later(const double &p, double &x) { return x *= x, p; }",
+          "out[i] = later(a > b ? a : b, a);");
+    check("#define MAX(x, y) ((x) > (y) ? (x) : (y))",
+          "const auto &p = MAX(a, b); a *= a, b *= b; out[i] = p;");
+}
+
+Test(gradients_of_idioms, reference_to_an_element_outlasts_its_expression) {
+    check("", "auto f = [&x = u[i]] { return x *= x; }; f(); out[i] = f();");
+    check("auto square(const double &x) { auto f = [&] { return x * x; }; return f; }",
+          "auto f = square(u[i]); u[i] *= b; out[i] = f();");
+    check("template <class T> struct box { T v; };\n"
+          "template <class T> box<T> hold(T &&x) { return {x}; }",
+          "auto own = hold(u[i]); u[i] *= own.v; out[i] = own.v;");
+    check("#define REFERENCE const double &", "REFERENCE p = u[i]; u[i] *= p; out[i] = p;");
+}
+
+Test(gradients_of_idioms, traits_enumerators_and_tables_are_as_they_were) {
+    check("#ifdef __CUDACC__\n#include <cuda/std/limits>\n#include <cuda/std/type_traits>\n"
+          "namespace own = cuda;\n#define OF(name) own::name\n"
+          "#else\n#include <limits>\n#include <type_traits>\n#define OF(name) ::name\n#endif\n"
+          "enum { THREE = 3 }; double table[2] = {2, 5}; int unused;\n"
+          "template <class T> T f(T x) {\n"
+          "    if constexpr (!OF(std::is_floating_point<T>)::value) return x;\n"
+          "    return x * x * 1e16 * OF(std::numeric_limits<T>)::epsilon();\n}",
+          "double least = OF(std::numeric_limits<double>)::max();\n"
+          "least = fmin(least, f(a)); out[i] = least * table[i[0] % 2] / THREE;");
+}
+
+Test(gradients_of_idioms, calls_reach_the_sources_own_functions) {
+    check("double blend(double x, double y, double t) { return x * y * t; }\n"
+          "template <class T> auto value_of(T x) { return x * x; }\n"
+          "double normcdff(double x) { return x * x * x; }",
+          "out[i] = blend(a, b, 3) + value_of(a) + normcdff(b);");
+}
+
+Test(gradients_of_idioms, what_no_tape_can_follow_is_refused) {
+    define("double latest;", "if (i[0] == 0) latest = a; out[i] = b;");
+    check_refused(run, "<source>:4");
+    define("", "static int calls = 0; if (i[0] == 0) calls++; out[i] = b;");
+    check_refused(run, "<source>:4");
+    define("", "out[i] = __is_class(decltype(a)) ? a : b;");
+    check_refused(run, "<source>:4");
+}
