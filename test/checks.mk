@@ -10,7 +10,7 @@ SLOW_ON_CPU := pieces/* mpi/operations_* mpi/statistics_* mpi/integers_* starvat
                gradients_of_kernels/*_of_samples gradients_of_kernels/*_swapped_buffers gradients_of_operations/reductions \
                scan_packed/sums_wrap_* matmul/follows_*
 SLOW_ON_SIMULATOR := device_library/* blocks/* experiments/* serving/every_* starvation/of_the_host dialect/svd_* \
-                     library/matrices_* gradients_of_kernels/*_of_structs gradients_of_branches/see_writes_* gradients_of_idioms/reference_*
+                     library/matrices_* gradients_of_kernels/*_of_structs gradients_of_branches/see_writes_* gradients_of_idioms/reference_* gradients_of_idioms/calls_*
 SLOW := $(if $(filter 1,$(ALL)),,bench/every_case_* $(if $(CUDASIM),$(SLOW_ON_SIMULATOR),$(SLOW_ON_CPU)))
 ifndef TEST_FILTER
   TEST_FILTER = !($(subst $() ,|,$(strip large/* $(SLOW) $(WITHOUT))))

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "grad/parts.h"
+#include "grad/source/calls.h"
 #include "grad/source/flatten.h"
 #include "grad/source/guard.h"
 #include "grad/source/hold.h"
@@ -19,13 +20,20 @@
 
 _Static_assert(NDI_MAX_SLOTS <= (int)NDK_MOST_SINKS, "each slot has a sink");
 
+static void pass_through(void (*pass)(const char *, ndi_text *), ndi_text *text) {
+    ndi_text out = {.failed = text->failed};
+    if (!text->failed) pass(text->data, &out);
+    ndi_text_free(text);
+    *text = out;
+}
+
 static void read_source(const ndi_program *program, ndi_text *text) {
-    ndi_text flat = {0};
-    ndi_flatten(program, &flat);
-    if (!program->built_in) ndi_blank_unreached(&flat, program->function);
-    text->failed |= flat.failed;
-    if (!flat.failed) ndi_guard(flat.data, text);
-    ndi_text_free(&flat);
+    ndi_flatten(program, text);
+    if (program->built_in) return;
+    ndi_blank_unreached(text, program->function);
+    pass_through(ndi_guard, text);
+    pass_through(ndi_refuse_unordered_calls, text);
+    pass_through(ndi_refuse_misled_overloads, text);
 }
 
 nd_status ndi_suits_duals(ndi_program *program, bool *suits) {
@@ -147,13 +155,11 @@ static void print_source(ndi_text *out, const ndi_program *program, ndi_structs 
 }
 
 static void print_duals_source(ndi_text *out, const ndi_program *program, ndi_structs *structs) {
-    ndi_text source = {0}, marked = {0};
+    ndi_text source = {0};
     read_source(program, &source);
-    marked.failed = source.failed;
-    if (!source.failed) ndi_mark_subscripts(source.data, &marked);
-    print_active(out, program, structs, &marked);
+    pass_through(ndi_mark_subscripts, &source);
+    print_active(out, program, structs, &source);
     ndi_text_free(&source);
-    ndi_text_free(&marked);
 }
 
 static int end_of_arguments(const ndi_program *program, const ndi_signature *signature) {

@@ -70,6 +70,21 @@ Test(gradients_of_idioms, calls_reach_the_sources_own_functions) {
           "out[i] = blend(a, b, 3) + value_of(a) + normcdff(b);");
 }
 
+Test(gradients_of_idioms, calls_that_could_change_places_or_overloads_are_refused) {
+    const char *const draw = "double draw(unsigned &s) { s = s * 69069 + 1; return s / 4e9; }\n"
+                             "double hash(int k) { unsigned s = k; draw(s); return draw(s); }\n"
+                             "double g(int) { return 1; } double g(double x) { return x * x; }";
+    check(draw,
+          "nd::rng r(1, i); const double first = r.uniform<double>();\n"
+          "out[i] = (first - 2 * r.normal()) * g(a) + (hash(i[0]) - 3 * hash(7)) * g(2) * b;");
+    define("", "nd::rng r(1, i); out[i] = a * (r.uniform<double>() - 2. * r.normal());");
+    check_refused(run, "two_calls_with_effects_in_one_expression");
+    define(draw, "unsigned s = i[0]; out[i] = draw(s) < a * draw(s) ? a : b;");
+    check_refused(run, "two_calls_with_effects_in_one_expression");
+    define(draw, "out[i] = g(sqrt(2)) * a;");
+    check_refused(run, "deleted");
+}
+
 Test(gradients_of_idioms, what_no_tape_can_follow_is_refused) {
     define("double latest;", "if (i[0] == 0) latest = a; out[i] = b;");
     check_refused(run, "<source>:4");

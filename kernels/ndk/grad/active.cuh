@@ -204,6 +204,8 @@ template <class T> struct stood_for<const active<T>> { using type = const T; };
 using nd_float = nd::detail::grad::active<float>;
 using nd_double = nd::detail::grad::active<double>;
 template <bool IsPlace> using nd_to_arm = nd::detail::grad::to_arm<IsPlace>;
+template <class... A>
+concept nd_any_plain = (nd::detail::one_of<A, float, double> || ...);
 template <class T> using nd_stood_for = typename nd::detail::grad::stood_for<T>::type;
 template <bool IsPlace> using nd_from_arm = nd::detail::grad::from_arm<IsPlace>;
 

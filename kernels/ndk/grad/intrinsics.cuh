@@ -44,8 +44,8 @@ namespace numbers {
     ND_MODES_(ND_LIKE_, __##t##rcp, T, (1 / ... / x))                                              \
     ND_MODES_(ND_LIKE_, __##t##sqrt, T, nd::sqrt(x...))                                            \
     ND_MODES_(ND_STEPPED_, __##T##2int, T)                                                         \
-    ND_MODES_(ND_STEPPED_, __##T##2uint, T) ND_MODES_(ND_STEPPED_, __##T##2ll, T)                  \
-        ND_MODES_(ND_STEPPED_, __##T##2ull, T)
+    ND_MODES_(ND_STEPPED_, __##T##2uint, T)                                                        \
+    ND_MODES_(ND_STEPPED_, __##T##2ll, T) ND_MODES_(ND_STEPPED_, __##T##2ull, T)
 // clang-format off
 ND_TYPE_(float, f) ND_TYPE_(double, d) ND_MODES_(ND_LIKE_, __double2float, double, (x + ...))
 ND_MODES_(ND_LIKE_, __fmaf, float, grad::fma(x...)) ND_MODES_(ND_LIKE_, __fmaf_ieee, float, grad::fma(x...))

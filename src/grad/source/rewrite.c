@@ -16,9 +16,6 @@
     " reinterpret_cast union memcpy memmove memset __builtin_memcpy __builtin_memset bit_cast "    \
     "__builtin_bit_cast asm __asm __asm__ threadIdx blockIdx gridDim clock clock64 __shared__ "    \
     "typeid "
-#define INTEGERS                                                                                   \
-    " char short int long unsigned size_t int8_t int16_t int32_t int64_t uint8_t uint16_t "        \
-    "uint32_t uint64_t "
 
 enum { DEEPEST = 256 }; /* As deep as compilers let brackets nest. */
 
@@ -51,7 +48,7 @@ static bool is_floating(ndi_token token) {
 /* The size of an integer, of a pack, and of an array over that of an element are as they were. */
 static bool is_safe_size(ndi_token last, ndi_token size) {
     const ndi_token open = ndi_next_token(size), after = ndi_past_brackets(open);
-    return is(open, " ... ") || is(ndi_next_token(open), INTEGERS) ||
+    return is(open, " ... ") || is(ndi_next_token(open), NDI_INTEGERS) ||
            (is(after, " / ") && is(ndi_next_token(after), " sizeof ")) ||
            (is(last, " / ") && !is(ndi_next_token(open), " float double "));
 }
