@@ -71,17 +71,26 @@ Test(gradients_of_idioms, calls_reach_the_sources_own_functions) {
 }
 
 Test(gradients_of_idioms, calls_that_could_change_places_or_overloads_are_refused) {
-    const char *const draw = "double draw(unsigned &s) { s = s * 69069 + 1; return s / 4e9; }\n"
-                             "double hash(int k) { unsigned s = k; draw(s); return draw(s); }\n"
-                             "double g(int) { return 1; } double g(double x) { return x * x; }";
-    check(draw,
-          "nd::rng r(1, i); const double first = r.uniform<double>();\n"
-          "out[i] = (first - 2 * r.normal()) * g(a) + (hash(i[0]) - 3 * hash(7)) * g(2) * b;");
+    const char *const draw =
+        "double draw(unsigned &s) { s = s * 69069 + 1; return s / 4e9; }\n"
+        "double hash(int k) { unsigned s = k; draw(s); return draw(s); }\n"
+        "struct D { double v; D(double x) { const double *p = &x; v = *p; } };\n"
+        "double g(int) { return 1; } double g(double x) { return x * x; }";
+    check(draw, "nd::rng r(1, i); const double first = r.uniform<double>();\n"
+                "out[i] = (first - 2 * r.normal()) * g(a) + (hash(i[0]) - 3 * hash(7)) * g(2) * "
+                "D(a).v * D(b).v;");
     define("", "nd::rng r(1, i); out[i] = a * (r.uniform<double>() - 2. * r.normal());");
     check_refused(run, "two_calls_with_effects_in_one_expression");
     define(draw, "unsigned s = i[0]; out[i] = draw(s) < a * draw(s) ? a : b;");
     check_refused(run, "two_calls_with_effects_in_one_expression");
     define(draw, "out[i] = g(sqrt(2)) * a;");
+    check_refused(run, "deleted");
+    define("struct V { double v; }; double operator/(V x, int) { return x.v; }\n"
+           "double operator/(V x, double y) { return x.v / y; }",
+           "out[i] = V{a} / sqrt(2);");
+    check_refused(run, "deleted");
+    define("struct D { double v; __device__ D(int) : v(1) {} D(double x) { v = x; } };",
+           "out[i] = D(sqrt(2)).v * a;");
     check_refused(run, "deleted");
 }
 

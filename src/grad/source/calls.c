@@ -9,9 +9,11 @@
 
 /* A function or a named lambda, from its name to the end of its body. */
 typedef struct function {
-    ndi_token name, body;
+    ndi_token name; /* Of an operator, its symbol. */
+    ndi_token parameters, body;
     const char *end;
-    bool has_result_type, has_effects;
+    const char *result; /* What starts an overload of it, or NULL if none can follow it. */
+    bool constructs, has_effects;
 } function;
 
 static bool is(ndi_token token, const char *words) { return ndi_token_in(token, words); }
@@ -20,29 +22,53 @@ static bool follows_type(ndi_token last) {
     return (last.kind == NDI_NAME && !is(last, KEYWORDS "define explicit ")) || is(last, " > >> ");
 }
 
+/* From the end of the parameters to the body, if one follows. */
+static ndi_token past_head(ndi_token at) {
+    while (at.kind == NDI_NAME || is(at, " -> :: ")) at = ndi_next_token(at);
+    if (!is(at, " : ")) return at;
+    while (is(at, " : , ") && ndi_next_token(at).kind == NDI_NAME) /* A constructor's list. */
+        at = ndi_past_brackets(ndi_next_token(ndi_next_token(at)));
+    return at;
+}
+
 static void list_functions(const char *text, ndi_text *all) {
-    for (ndi_token last = {.text = ""}, name = ndi_first_token(text); name.kind;
+    ndi_token last = {.text = ""}, latest_class = last;
+    bool is_friend = false;
+    for (ndi_token name = ndi_first_token(text); name.kind;
          last = name, name = ndi_next_token(name)) {
-        ndi_token at = ndi_next_token(name);
+        if (is(name, " friend ; { ")) is_friend = is(name, " friend ");
         if (name.kind != NDI_NAME || is(name, KEYWORDS)) continue;
-        if (is(at, " = ") && is(ndi_next_token(at), " [ "))
-            at = ndi_past_brackets(ndi_next_token(at));
-        else if (!is(at, " ( "))
-            continue;
-        if (is(at, " ( ")) at = ndi_past_brackets(at);
-        while (at.kind == NDI_NAME || is(at, " -> :: ")) at = ndi_next_token(at);
+        ndi_token at = ndi_next_token(name);
+        if (is(last, " struct class ") && is(at, " { : final ")) latest_class = name;
+        const bool is_lambda = is(at, " = ") && is(ndi_next_token(at), " [ ");
+        const bool is_operator = is(name, " operator ") && at.kind == NDI_SYMBOL;
+        const ndi_token symbol = at;
+        if (is_operator) at = ndi_past_brackets(at);
+        if (is_lambda) at = ndi_past_brackets(ndi_next_token(at));
+        if (!is_lambda && !is(at, " ( ")) continue;
+        const ndi_token parameters = at;
+        at = past_head(is(at, " ( ") ? ndi_past_brackets(at) : at);
         if (!is(at, " { ")) continue;
-        const function own = {name, at, ndi_past_brackets(at).before,
-                              is(ndi_next_token(name), " ( ") && follows_type(last), false};
+        function own = {.name = is_operator ? symbol : name,
+                        .parameters = parameters,
+                        .body = at,
+                        .end = ndi_past_brackets(at).before,
+                        .constructs = ndi_same_token(name, latest_class)};
+        if (!is_lambda && (follows_type(last) || (is_operator && is(last, " & "))))
+            own.result = is_friend ? "friend void" : "void";
+        if (own.constructs) own.result = is(last, " :: ~ ") ? NULL : "";
         ndi_append(all, &own, sizeof own);
     }
 }
 
-/* By the first place at which the function has the name. */
+/* By the first place at which the function has the name. A constructor's members are its own. */
 static bool is_local(const function *own, ndi_token name) {
-    ndi_token last = own->name, at = ndi_next_token(last);
-    while (at.text < name.text && !ndi_same_token(at, name)) last = at, at = ndi_next_token(at);
-    if (is(last, " [ ")) return at.text > own->body.text;
+    ndi_token before = own->name, last = before, at = ndi_next_token(last);
+    while (at.text < name.text && !ndi_same_token(at, name))
+        before = last, last = at, at = ndi_next_token(at);
+    if (at.text > own->body.text &&
+        (own->constructs || is(last, " [ ") || (is(last, " * ") && follows_type(before))))
+        return true;
     return follows_type(last) || is(last, " , ");
 }
 
@@ -124,20 +150,48 @@ void ndi_refuse_unordered_calls(const char *text, ndi_text *out) {
 }
 
 static bool takes_integers(const function *own) {
-    for (ndi_token at = own->name; at.text < own->body.text; at = ndi_next_token(at))
+    for (ndi_token at = own->parameters; at.text < own->body.text; at = ndi_next_token(at))
         if (is(at, NDI_INTEGERS "bool ")) return true;
     return false;
 }
 
-/* Only the first of its name counts. */
+/* 0 for what may have any number of parameters. */
+static int count_operands(const function *own) {
+    int count = 1, angles = 0;
+    if (own->name.kind == NDI_NAME || is(own->name, " ( ")) return 0;
+    for (ndi_token at = ndi_next_token(own->parameters); at.kind && !is(at, " ) ");
+         at = ndi_past_brackets(at)) {
+        angles += is(at, " < ") - is(at, " > ") - 2 * is(at, " >> ");
+        count += angles == 0 && is(at, " , ");
+    }
+    return count;
+}
+
+/* Only the first of them counts. */
 static bool is_overloaded_for_integers(const ndi_text *all, const function *own) {
     int count = 0, with_integers = 0;
     NDI_FOR_ALL(const function, each, *all) {
-        if (!each->has_result_type || !ndi_same_token(each->name, own->name)) continue;
+        if (!each->result || !ndi_same_token(each->name, own->name) ||
+            count_operands(each) != count_operands(own))
+            continue;
         if (each < own) return false;
         count++, with_integers += takes_integers(each);
     }
-    return own->has_result_type && count > 1 && with_integers > 0;
+    return own->result && count > 1 && with_integers > 0;
+}
+
+static void print_deleted_overload(ndi_text *out, const function *own) {
+    static const struct {
+        const char *declared, *used;
+    } types[] = {{"class... nd_A", "nd_A..."},
+                 {"class nd_A", "nd_A"},
+                 {"class nd_A, class nd_B", "nd_A, nd_B"}};
+    const int count = count_operands(own) % 3;
+    const char *closer = is(own->name, " ( ") ? ")" : is(own->name, " [ ") ? "]" : "";
+    ndi_print(out, " template <%s> requires nd_any_plain<%s> %s %s%.*s%s(%s) = delete;",
+              types[count].declared, types[count].used, own->result,
+              own->name.kind == NDI_NAME ? "" : "operator", (int)own->name.length, own->name.text,
+              closer, types[count].used);
 }
 
 void ndi_refuse_misled_overloads(const char *text, ndi_text *out) {
@@ -147,10 +201,7 @@ void ndi_refuse_misled_overloads(const char *text, ndi_text *out) {
         if (each->end < text || !is_overloaded_for_integers(&all, each)) continue;
         ndi_append(out, text, (size_t)(each->end - text));
         text = each->end;
-        ndi_print(
-            out,
-            " template <class... nd_A> requires nd_any_plain<nd_A...> void %.*s(nd_A...) = delete;",
-            (int)each->name.length, each->name.text);
+        print_deleted_overload(out, each);
     }
     out->failed |= all.failed;
     ndi_text_free(&all);
