@@ -13,8 +13,7 @@ template <class T, int N> inline constexpr int numbers_in<vec<active<T>, N>> = N
 template <class T, size_t N> inline constexpr int numbers_in<active<T>[N]> = N;
 
 template <class Row>
-concept short_row = numbers_in<plain<Row>> >
-1 && numbers_in<plain<Row>> <= most_reads;
+inline constexpr bool is_short = (numbers_in<Row> > 1) && (numbers_in<Row> <= most_reads);
 
 template <class Row> struct choice {
     static constexpr int count = numbers_in<plain<Row>>;
@@ -95,7 +94,7 @@ template <class Row, bool Writes> struct chooser {
 template <bool Writes, class Row> chooser<Row, Writes> chooser_of(Row &);
 
 template <bool Writes, class Row> ND_FN constexpr decltype(auto) choosing(Row &&row) {
-    if constexpr (short_row<Row>)
+    if constexpr (is_short<plain<Row>>)
         return decltype(chooser_of<Writes>(row)){row};
     else
         return static_cast<Row &&>(row);

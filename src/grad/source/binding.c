@@ -81,6 +81,7 @@ ndi_binder ndi_binder_for(const char *text) {
         own.outlasts_expressions |= found == NDI_LOCAL_REFERENCES || found == NDI_ANY_REFERENCES;
         if (found > own.references) own.references = found;
         own.has_operators |= is(at, " operator ");
+        own.has_assignment |= is(last, " operator ") && is(at, " = ");
     }
     return own;
 }
@@ -98,7 +99,8 @@ bool ndi_may_bind_operands(const ndi_binder *own) {
 
 bool ndi_may_bind_after(const ndi_binder *own, ndi_token last, ndi_token at) {
     if (is(is(at, " ( ") ? last : at, " + - * / += -= *= /= ")) return ndi_may_bind_operands(own);
-    if (at.text < own->binding_end || ndi_may_bind_operands(own)) return true;
+    if (at.text < own->binding_end || (own->has_assignment && ndi_may_bind_operands(own)))
+        return true;
     return own->references >=
            (is(at, " = return ") ? NDI_ANY_REFERENCES : NDI_REFERENCE_PARAMETERS);
 }

@@ -16,8 +16,8 @@ typedef enum ndi_references {
 typedef struct ndi_binder {
     const char *text;
     ndi_references references;
-    bool outlasts_expressions; /* Some reference may, as no parameter does. */
-    bool has_operators;
+    bool outlasts_expressions;          /* Some reference may, as no parameter does. */
+    bool has_operators, has_assignment; /* It defines some; among them `=`. */
     const char *binding_end; /* Of the latest statement or macro in which anything may be bound. */
 } ndi_binder;
 

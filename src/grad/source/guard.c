@@ -44,6 +44,9 @@ static bool is_named_again(const char *text, ndi_token name) {
 
 /* Whether a declaration starts here, of a variable that is used and can be changed. */
 static bool starts_variable(const char *text, ndi_token at) {
+    const ndi_token third = ndi_next_token(ndi_next_token(at));
+    if (is(at, " struct ") && third.kind == NDI_NAME && is(ndi_next_token(third), " ; = [ "))
+        at = ndi_next_token(at);
     const ndi_token first = at;
     ndi_token name = at;
     for (int angles = 0; at.kind && (angles > 0 || !is(at, " ( = ; { [ , } # "));
