@@ -32,8 +32,6 @@ static void read_source(const ndi_program *program, ndi_text *text) {
     if (program->built_in) return;
     ndi_blank_unreached(text, program->function);
     pass_through(ndi_guard, text);
-    pass_through(ndi_refuse_unordered_calls, text);
-    pass_through(ndi_refuse_misled_overloads, text);
 }
 
 nd_status ndi_suits_duals(ndi_program *program, bool *suits) {
@@ -131,35 +129,35 @@ static void print_liftings(ndi_text *out, const ndi_structs *structs, bool by_po
 
 /* The structs have their names with active members, and others as the host has them. */
 static void print_active(ndi_text *out, const ndi_program *program, ndi_structs *structs,
-                         const ndi_text *source) {
-    ndi_text named = {0};
+                         bool marks_subscripts) {
+    ndi_text source = {0}, named = {0};
+    read_source(program, &source);
+    if (!program->built_in) {
+        pass_through(ndi_refuse_unordered_calls, &source);
+        pass_through(ndi_refuse_misled_overloads, &source);
+    }
+    if (marks_subscripts) pass_through(ndi_mark_subscripts, &source);
     (program->own_structs ? ndi_adopt_structs : ndi_define_structs)(&named, structs);
     ndi_print(&named, "\n");
-    out->failed |= source->failed || named.failed;
+    out->failed |= source.failed || named.failed;
     for (int s = 0; s < structs->names.count; s++) ndi_rename_struct(structs, s);
     ndi_print(out, "#include \"ndk/grad/library.cuh\"\n");
     ndi_define_structs(out, structs);
     for (int part = 0; part < 2 && !out->failed; part++) {
         const bool is_source = part != program->own_structs;
-        ndi_make_active(is_source ? source->data : named.data, out);
+        ndi_make_active(is_source ? source.data : named.data, out);
         if (!is_source) print_liftings(out, structs, program->own_structs);
     }
+    ndi_text_free(&source);
     ndi_text_free(&named);
 }
 
 static void print_source(ndi_text *out, const ndi_program *program, ndi_structs *structs) {
-    ndi_text source = {0};
-    read_source(program, &source);
-    print_active(out, program, structs, &source);
-    ndi_text_free(&source);
+    print_active(out, program, structs, false);
 }
 
 static void print_duals_source(ndi_text *out, const ndi_program *program, ndi_structs *structs) {
-    ndi_text source = {0};
-    read_source(program, &source);
-    pass_through(ndi_mark_subscripts, &source);
-    print_active(out, program, structs, &source);
-    ndi_text_free(&source);
+    print_active(out, program, structs, true);
 }
 
 static int end_of_arguments(const ndi_program *program, const ndi_signature *signature) {

@@ -1,8 +1,8 @@
 #include "grad/source/binding.h"
 
-#define AMPERSANDS " & && bitand and "
+#include "grad/source/words.h"
 
-static bool is(ndi_token token, const char *words) { return ndi_token_in(token, words); }
+#define AMPERSANDS " & && bitand and "
 
 ndi_token ndi_end_of_statement(ndi_token at) {
     while (at.kind && !is(at, " ; ) ] } "))

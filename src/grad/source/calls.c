@@ -1,7 +1,6 @@
 #include "grad/source/calls.h"
 
-#include "core/tokens.h"
-#include "grad/source/rewrite.h"
+#include "grad/source/words.h"
 
 #define DRAWS " uniform normal bits integer "
 #define CHANGES " = += -= *= /= %= ^= |= &= <<= >>= ++ -- "
@@ -15,8 +14,6 @@ typedef struct function {
     const char *result; /* What starts an overload of it, or NULL if none can follow it. */
     bool constructs, has_effects;
 } function;
-
-static bool is(ndi_token token, const char *words) { return ndi_token_in(token, words); }
 
 static bool follows_type(ndi_token last) {
     return (last.kind == NDI_NAME && !is(last, KEYWORDS "define explicit ")) || is(last, " > >> ");

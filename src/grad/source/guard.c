@@ -1,7 +1,7 @@
 #include "grad/source/guard.h"
 
 #include "core/rare_math.h"
-#include "core/tokens.h"
+#include "grad/source/words.h"
 
 /* What a float and a class answer differently. */
 #define TRAITS                                                                                     \
@@ -18,8 +18,6 @@ typedef struct guard {
     bool is_namespace; /* The next brace is one's. */
     int depth;         /* In other braces and in brackets. */
 } guard;
-
-static bool is(ndi_token token, const char *words) { return ndi_token_in(token, words); }
 
 static bool is_trait(const guard *own, ndi_token name) {
     if (name.length > 2 && ndi_starts(name.text + name.length - 2, "_v")) name.length -= 2;

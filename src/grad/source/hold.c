@@ -1,14 +1,12 @@
 #include "grad/source/hold.h"
 
 #include "grad/source/binding.h"
-#include "grad/source/rewrite.h"
+#include "grad/source/words.h"
 
 /* These use the addresses that they are given, and do not keep them. */
 #define TAKERS                                                                                     \
     " atomicAdd sincos sincosf modf modff __sincosf sincospi sincospif frexp frexpf remquo "       \
     "remquof" NDI_ATOMICS
-
-static bool is(ndi_token token, const char *words) { return ndi_token_in(token, words); }
 
 /* For an ampersand. */
 static bool keeps_address(ndi_token last, ndi_token callee) {

@@ -1,6 +1,7 @@
 #include "grad/source/rewrite.h"
 
 #include "grad/source/binding.h"
+#include "grad/source/words.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -30,14 +31,11 @@ typedef struct level {
 } level;
 
 typedef struct rewriter {
-    const char *text;
     ndi_text *out;
     ndi_binder binder;
     int depth;
     level levels[DEEPEST];
 } rewriter;
-
-static bool is(ndi_token token, const char *words) { return ndi_token_in(token, words); }
 
 static bool is_floating(ndi_token token) {
     if (token.kind != NDI_LITERAL || !(isdigit((unsigned char)*token.text) || *token.text == '.'))
@@ -214,7 +212,7 @@ static const char *rewrite(rewriter *r, const char *from, const char *end) {
             r->levels[r->depth].start *= r->levels[r->depth].is_routed;
             continue;
         }
-        if (is_short_loop(r->text, last, at)) ndi_print(r->out, "ND_SHORT_LOOP ");
+        if (is_short_loop(r->binder.text, last, at)) ndi_print(r->out, "ND_SHORT_LOOP ");
         print_token(r->out, last, at);
         route_arms(r, last, at);
     }
@@ -225,7 +223,7 @@ void ndi_make_active(const char *text, ndi_text *out) {
     rewriter *r = calloc(1, sizeof *r);
     out->failed |= !r;
     if (!r) return;
-    r->text = text, r->out = out, r->binder = ndi_binder_for(text);
+    r->out = out, r->binder = ndi_binder_for(text);
     ndi_print(out, "%s", rewrite(r, text, NULL));
     free(r);
 }

@@ -1,6 +1,7 @@
 #include "grad/source/subscripts.h"
 
 #include "grad/source/binding.h"
+#include "grad/source/words.h"
 
 #define ASSIGNMENTS " = += -= *= /= "
 #define OPERATORS " + - * / < <= > >= == != "
@@ -10,8 +11,6 @@ typedef struct marker {
     ndi_binder binder;
     bool follows_angle; /* A `>` may end a type. */
 } marker;
-
-static bool is(ndi_token token, const char *words) { return ndi_token_in(token, words); }
 
 /* A name with the members, calls and subscripts that follow it. */
 typedef struct chain {
