@@ -6,6 +6,8 @@
 #include "grad/source/flatten.h"
 #include "grad/source/guard.h"
 #include "grad/source/hold.h"
+#include "grad/source/loops.h"
+#include "grad/source/overloads.h"
 #include "grad/source/rewrite.h"
 #include "grad/source/sift.h"
 #include "grad/source/subscripts.h"
@@ -127,16 +129,32 @@ static void print_liftings(ndi_text *out, const ndi_structs *structs, bool by_po
     }
 }
 
+static void mark_subscripts(const ndi_structs *structs, ndi_text *source) {
+    ndi_text matrices = {0}, out = {0};
+    ndi_print(&matrices, " ");
+    for (int s = 0; s < structs->names.count; s++)
+        for (int i = 0; i < structs->types[s]->member_count; i++) {
+            if (structs->types[s]->members[i].type->kind != NDI_MATRIX) continue;
+            ndi_print_member_name(&matrices, structs->types[s], i);
+            ndi_print(&matrices, " ");
+        }
+    out.failed = source->failed || matrices.failed;
+    if (!out.failed) ndi_mark_subscripts(source->data, matrices.data, &out);
+    ndi_text_free(&matrices);
+    ndi_text_free(source);
+    *source = out;
+}
+
 /* The structs have their names with active members, and others as the host has them. */
 static void print_active(ndi_text *out, const ndi_program *program, ndi_structs *structs,
-                         bool marks_subscripts) {
+                         bool is_for_duals) {
     ndi_text source = {0}, named = {0};
     read_source(program, &source);
     if (!program->built_in) {
         pass_through(ndi_refuse_unordered_calls, &source);
         pass_through(ndi_refuse_misled_overloads, &source);
     }
-    if (marks_subscripts) pass_through(ndi_mark_subscripts, &source);
+    if (is_for_duals) pass_through(ndi_unroll_loops, &source), mark_subscripts(structs, &source);
     (program->own_structs ? ndi_adopt_structs : ndi_define_structs)(&named, structs);
     ndi_print(&named, "\n");
     out->failed |= source.failed || named.failed;

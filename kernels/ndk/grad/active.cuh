@@ -89,47 +89,6 @@ template <class T> struct alignas(2 * sizeof(T)) active : arm<T> {
 
 } // namespace numbers
 
-// ---- The arms of `?:`. C++ refuses two that each convert to the other, as an active number and an
-// int do. So src/grad/source/rewrite.c passes each through `to_arm`, and the whole through
-// `from_arm`. Only where the whole may be used as a place do two variables give one, since a choice
-// of addresses keeps duals in memory.
-
-template <class T> inline constexpr bool is_arm = false;
-template <class T> inline constexpr bool is_arm<arm<T>> = true;
-
-template <class Reference, class T>
-using reference_like = choose<same<Reference, plain<Reference> &>, T &, const T &>;
-
-// NOLINTBEGIN(misc-unconventional-assign-operator): only an assignment binds loosely enough.
-template <bool IsPlace> struct to_arm {
-    template <class T> ND_FN constexpr decltype(auto) operator=(T &&value) const {
-        if constexpr (is_active<plain<T>>) {
-            using Arm = arm<decltype(value.held.value)>;
-            if constexpr (IsPlace && same<T, T &>)
-                return static_cast<reference_like<T, Arm>>(value);
-            else
-                return Arm(value.get());
-        } else {
-            return static_cast<T>(value);
-        }
-    }
-};
-
-template <bool IsPlace> struct from_arm {
-    template <class T> ND_FN constexpr decltype(auto) operator=(T &&value) const {
-        if constexpr (is_arm<plain<T>>) {
-            using Active = active<decltype(value.held.value)>;
-            if constexpr (same<T, T &>)
-                return static_cast<reference_like<T, Active>>(value);
-            else // What may be a copy of a variable is const, so that nothing is stored in it.
-                return static_cast<choose<IsPlace, Active, const Active>>(value.held);
-        } else {
-            return static_cast<T>(value);
-        }
-    }
-};
-// NOLINTEND(misc-unconventional-assign-operator)
-
 // ---- Operators
 
 template <class A, class B>
@@ -194,19 +153,10 @@ template <class T> struct stood_for<const active<T>> { using type = const T; };
 
 } // namespace nd::detail::grad
 
-// With duals a loop's body looks too large to unroll, but only then do its reads have fixed lanes.
-#if defined(__CUDA_ARCH__) && !defined(ND_MAY_BE_LONG)
-#define ND_SHORT_LOOP ND_UNROLL
-#else
-#define ND_SHORT_LOOP
-#endif
-
 using nd_float = nd::detail::grad::active<float>;
 using nd_double = nd::detail::grad::active<double>;
-template <bool IsPlace> using nd_to_arm = nd::detail::grad::to_arm<IsPlace>;
 template <class... A>
 concept nd_any_plain = (nd::detail::one_of<A, float, double> || ...);
 template <class T> using nd_stood_for = typename nd::detail::grad::stood_for<T>::type;
-template <bool IsPlace> using nd_from_arm = nd::detail::grad::from_arm<IsPlace>;
 
 #endif

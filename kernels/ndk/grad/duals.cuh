@@ -29,6 +29,25 @@ inline constexpr bool is_counting = false;
 
 inline constexpr int lanes = is_counting ? 1 : most_reads;
 
+// GCC unrolls a loop late, and until then keeps its arrays in memory, which takes it many times as
+// long to compile.
+#if defined(__CUDACC__) || defined(ND_COUNTING)
+#define ND_FOR_LANES(k, ...) ND_UNROLL for (int k = 0; k < lanes; k++) __VA_ARGS__
+#else
+static_assert(lanes == 12);
+#define ND_LANE_(k, n, ...)                                                                        \
+    if (constexpr int k = n; true) {                                                               \
+        __VA_ARGS__;                                                                               \
+    }
+#define ND_3_LANES_(k, n, ...)                                                                     \
+    ND_LANE_(k, n, __VA_ARGS__) ND_LANE_(k, n + 1, __VA_ARGS__) ND_LANE_(k, n + 2, __VA_ARGS__)
+#define ND_6_LANES_(k, n, ...) ND_3_LANES_(k, n, __VA_ARGS__) ND_3_LANES_(k, n + 3, __VA_ARGS__)
+#define ND_FOR_LANES(k, ...)                                                                       \
+    do {                                                                                           \
+        ND_6_LANES_(k, 0, __VA_ARGS__) ND_6_LANES_(k, 6, __VA_ARGS__)                              \
+    } while (0)
+#endif
+
 using sum_type = ND_SUM_TYPE;
 
 // The CPU names a target by its offset in all the pools' pages, plus 2 for a float or 3 for a
@@ -43,16 +62,12 @@ template <class T> struct slope {
     unsigned used = 0;
     T lane[lanes]; // Those that are not used hold zeros.
 
-    ND_FN constexpr slope(unsigned used = 0) : used(used) {
-        ND_UNROLL
-        for (int k = 0; k < lanes; k++) lane[k] = T(-0.0);
-    }
+    ND_FN constexpr slope(unsigned used = 0) : used(used) { ND_FOR_LANES(k, lane[k] = T(-0.0)); }
     ND_FN constexpr slope(const slope &from) { *this = from; }
     // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
     ND_FN constexpr slope &operator=(const slope &from) {
         used = from.used;
-        ND_UNROLL
-        for (int k = 0; k < lanes; k++) lane[k] = from.lane[k];
+        ND_FOR_LANES(k, lane[k] = from.lane[k]);
         return *this;
     }
 
@@ -66,16 +81,14 @@ template <class T> struct slope {
 
 template <class T, class U> ND_FN constexpr slope<T> chain(T factor, const slope<U> &a) {
     slope<T> result{a.used};
-    ND_UNROLL
-    for (int k = 0; k < lanes; k++) result.lane[k] = a.times(factor, k);
+    ND_FOR_LANES(k, result.lane[k] = a.times(factor, k));
     return result;
 }
 
 template <class T>
 ND_FN constexpr slope<T> chain(T first, const slope<T> &a, T second, const slope<T> &b) {
     slope<T> result{a.used | b.used};
-    ND_UNROLL
-    for (int k = 0; k < lanes; k++) result.lane[k] = a.times(first, k) + b.times(second, k);
+    ND_FOR_LANES(k, result.lane[k] = a.times(first, k) + b.times(second, k));
     return result;
 }
 
@@ -83,17 +96,14 @@ ND_FN constexpr slope<T> chain(T first, const slope<T> &a, T second, const slope
 template <int Sign, class T>
 ND_FN constexpr slope<T> sum_chain(const slope<T> &a, const slope<T> &b) {
     slope<T> result{a.used | b.used};
-    ND_UNROLL
-    for (int k = 0; k < lanes; k++)
-        result.lane[k] = a.lane[k] + (Sign > 0 ? b.lane[k] : b.times(T(-1), k));
+    ND_FOR_LANES(k, result.lane[k] = a.lane[k] + (Sign > 0 ? b.lane[k] : b.times(T(-1), k)));
     return result;
 }
 
 // For a factor that may be infinite where the value is not.
 template <class T> ND_FN slope<T> steep_chain(T factor, const slope<T> &a) {
     slope<T> result{a.used};
-    ND_UNROLL
-    for (int k = 0; k < lanes; k++) result.lane[k] = a.lane[k] == 0 ? T(-0.0) : a.times(factor, k);
+    ND_FOR_LANES(k, result.lane[k] = a.lane[k] == 0 ? T(-0.0) : a.times(factor, k));
     return result;
 }
 
@@ -101,11 +111,9 @@ template <class T> ND_FN slope<T> steep_chain(T factor, const slope<T> &a) {
 // NaN.
 template <class T> ND_FN slope<T> shared_chain(T share, const slope<T> &a, const slope<T> &b) {
     slope<T> result{a.used | b.used};
-    ND_UNROLL
-    for (int k = 0; k < lanes; k++)
-        if (has(result.used, k))
-            result.lane[k] =
-                (share == 0 ? 0 : a.times(share, k)) + (share == 1 ? 0 : b.times(1 - share, k));
+    ND_FOR_LANES(k, if (has(result.used, k)) result.lane[k] =
+                        (share == 0 ? 0 : a.times(share, k)) +
+                        (share == 1 ? 0 : b.times(1 - share, k)));
     return result;
 }
 
@@ -164,8 +172,7 @@ struct thread {
         for (int s = 0; s < most_stores; s++) {
             store &own = stores[s];
             own.to.clear(), own.code = 0, own.seed = own.value = 0, own.used = 0, own.adds = false;
-            ND_UNROLL
-            for (int k = 0; k < lanes; k++) own.lane[k] = 0;
+            ND_FOR_LANES(k, own.lane[k] = 0);
         }
     }
 
@@ -218,12 +225,8 @@ struct thread {
             if (!has_stored(s)) continue;
             const store &own = stores[s];
             sum_type total = own.seed;
-            ND_UNROLL
-            for (int k = 0; k < lanes; k++)
-                if (has_read(k) && reads[k].store == s) total += sums[k];
-            ND_UNROLL
-            for (int k = 0; k < lanes; k++)
-                if (has(own.used, k)) sums[k] += total == 0 ? 0 : total * own.lane[k];
+            ND_FOR_LANES(k, if (has_read(k) && reads[k].store == s) total += sums[k]);
+            ND_FOR_LANES(k, if (has(own.used, k)) sums[k] += total == 0 ? 0 : total * own.lane[k]);
         }
     }
 };
@@ -245,8 +248,7 @@ template <class T> ND_ACCESS_ number<T> load(const home &from, T value, bool exi
         aim<T>(read.from, from, set), set(read.store, store), set(read.code, from.code);
     });
     number<T> result{value, {lane}};
-    ND_UNROLL
-    for (int k = 0; k < lanes; k++) result.by.lane[k] = has(lane, k) ? 1 : T(-0.0);
+    ND_FOR_LANES(k, result.by.lane[k] = has(lane, k) ? 1 : T(-0.0));
     return result;
 }
 
@@ -279,8 +281,7 @@ ND_ACCESS_ void store(const home &to, number<T> &, const number<T> &what, bool a
     const sum_type seed = is_counting ? 0 : take_seed<T>(to, adds);
     own.append(own.stores, own.store_bits, [&](thread::store &store, auto set) {
         aim<T>(store.to, to, set), set(store.value, what.value), set(store.used, what.by.used);
-        ND_UNROLL
-        for (int k = 0; k < lanes; k++) set(store.lane[k], what.by.lane[k]);
+        ND_FOR_LANES(k, set(store.lane[k], what.by.lane[k]));
         set(store.adds, adds), set(store.seed, seed), set(store.code, to.code);
     });
 }

@@ -9,6 +9,14 @@
 #include "ndk/grad/stage.cuh"
 #endif
 
+// For src/grad/source/loops.c.
+#define nd_unrolled(counter)
+#ifdef __CUDA_ARCH__
+#define ND_SHORT_LOOP ND_UNROLL
+#else
+#define ND_SHORT_LOOP
+#endif
+
 namespace nd::detail::grad {
 
 #ifdef __CUDA_ARCH__

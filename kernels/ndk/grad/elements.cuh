@@ -59,6 +59,18 @@ template <class T, int R, int C> struct lowering<mat<T, R, C>> {
 template <class T>
 concept has_active = !same<lowered<T>, plain<T>>;
 
+// 0 for what has anything but active numbers, or is a user's struct.
+template <class T> inline constexpr int numbers_in = is_active<T>;
+template <class T> inline constexpr int numbers_in<complex<T>> = 2 * numbers_in<T>;
+template <class T, int N> inline constexpr int numbers_in<vec<T, N>> = N *numbers_in<T>;
+template <class T, size_t N> inline constexpr int numbers_in<T[N]> = N *numbers_in<T>;
+template <class T, int R, int C>
+inline constexpr int numbers_in<mat<T, R, C>> = R *C *numbers_in<T>;
+
+// Up to so many numbers, duals choose among values in place of addresses.
+inline constexpr int most_chosen = 16;
+template <class T> inline constexpr bool is_few = numbers_in<T> > 0 && numbers_in<T> <= most_chosen;
+
 // Whether reinterpret_as sees the same numbers as it did in the forward launch.
 template <class T, class U> constexpr bool is_seen_alike() {
     using From = lifting<lowered<T>>;

@@ -3,6 +3,7 @@
 #ifndef NDCUDA_GRAD_LIBRARY_CUH
 #define NDCUDA_GRAD_LIBRARY_CUH
 
+#include "ndk/grad/arms.cuh"
 #include "ndk/grad/atomic.cuh"
 
 // These follow the parts of the library that the source may use.

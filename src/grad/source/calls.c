@@ -1,62 +1,14 @@
 #include "grad/source/calls.h"
 
+#include "grad/source/functions.h"
 #include "grad/source/words.h"
 
 #define DRAWS " uniform normal bits integer "
 #define CHANGES " = += -= *= /= %= ^= |= &= <<= >>= ++ -- "
-#define KEYWORDS " return else do if for while switch constexpr "
 
-/* A function or a named lambda, from its name to the end of its body. */
-typedef struct function {
-    ndi_token name; /* Of an operator, its symbol. */
-    ndi_token parameters, body;
-    const char *end;
-    const char *result; /* What starts an overload of it, or NULL if none can follow it. */
-    bool constructs, has_effects;
-} function;
+typedef ndi_function_text function;
 
-static bool follows_type(ndi_token last) {
-    return (last.kind == NDI_NAME && !is(last, KEYWORDS "define explicit ")) || is(last, " > >> ");
-}
-
-/* From the end of the parameters to the body, if one follows. */
-static ndi_token past_head(ndi_token at) {
-    while (at.kind == NDI_NAME || is(at, " -> :: ")) at = ndi_next_token(at);
-    if (!is(at, " : ")) return at;
-    while (is(at, " : , ") && ndi_next_token(at).kind == NDI_NAME) /* A constructor's list. */
-        at = ndi_past_brackets(ndi_next_token(ndi_next_token(at)));
-    return at;
-}
-
-static void list_functions(const char *text, ndi_text *all) {
-    ndi_token last = {.text = ""}, latest_class = last;
-    bool is_friend = false;
-    for (ndi_token name = ndi_first_token(text); name.kind;
-         last = name, name = ndi_next_token(name)) {
-        if (is(name, " friend ; { ")) is_friend = is(name, " friend ");
-        if (name.kind != NDI_NAME || is(name, KEYWORDS)) continue;
-        ndi_token at = ndi_next_token(name);
-        if (is(last, " struct class ") && is(at, " { : final ")) latest_class = name;
-        const bool is_lambda = is(at, " = ") && is(ndi_next_token(at), " [ ");
-        const bool is_operator = is(name, " operator ") && at.kind == NDI_SYMBOL;
-        const ndi_token symbol = at;
-        if (is_operator) at = ndi_past_brackets(at);
-        if (is_lambda) at = ndi_past_brackets(ndi_next_token(at));
-        if (!is_lambda && !is(at, " ( ")) continue;
-        const ndi_token parameters = at;
-        at = past_head(is(at, " ( ") ? ndi_past_brackets(at) : at);
-        if (!is(at, " { ")) continue;
-        function own = {.name = is_operator ? symbol : name,
-                        .parameters = parameters,
-                        .body = at,
-                        .end = ndi_past_brackets(at).before,
-                        .constructs = ndi_same_token(name, latest_class)};
-        if (!is_lambda && (follows_type(last) || (is_operator && is(last, " & "))))
-            own.result = is_friend ? "friend void" : "void";
-        if (own.constructs) own.result = is(last, " :: ~ ") ? NULL : "";
-        ndi_append(all, &own, sizeof own);
-    }
-}
+/* ---- Two operands with effects */
 
 /* By the first place at which the function has the name. A constructor's members are its own. */
 static bool is_local(const function *own, ndi_token name) {
@@ -64,9 +16,9 @@ static bool is_local(const function *own, ndi_token name) {
     while (at.text < name.text && !ndi_same_token(at, name))
         before = last, last = at, at = ndi_next_token(at);
     if (at.text > own->body.text &&
-        (own->constructs || is(last, " [ ") || (is(last, " * ") && follows_type(before))))
+        (own->constructs || is(last, " [ ") || (is(last, " * ") && ndi_follows_type(before))))
         return true;
-    return follows_type(last) || is(last, " , ");
+    return ndi_follows_type(last) || is(last, " , ");
 }
 
 static bool is_draw(ndi_token name) {
@@ -99,7 +51,7 @@ static bool takes_local(const function *own, ndi_token last, ndi_token callee) {
 static bool find_effects(const ndi_text *all, const function *own) {
     for (ndi_token last = own->body, at = ndi_next_token(last); at.text < own->end;
          last = at, at = ndi_next_token(at)) {
-        if (at.kind != NDI_NAME || is(at, KEYWORDS " auto ")) continue;
+        if (at.kind != NDI_NAME || is(at, NDI_KEYWORDS " auto ")) continue;
         if (calls_for_effects(all, at) && !takes_local(own, last, at) && !is_local(own, at))
             return true;
         if (!is(last, " . -> & ") && is_changed(last, at) && !is_local(own, at)) return true;
@@ -126,81 +78,156 @@ static bool search(const ndi_text *all, ndi_token *at, const char **found) {
         if (is(own, " ( [ { ")) has_effect = search(all, at, found);
         if (has_effect && right && !*found) *found = right;
         has_any |= has_effect, has_left |= has_effect;
-        if (has_left && is(own, " + - * / < <= > >= == != ")) right = at->text;
+        if (has_left && is(own, NDI_OPERATORS)) right = at->text;
         if (is(own, " ; , ? : && || { # return" CHANGES)) has_left = false, right = NULL;
     }
     return has_any;
 }
 
+/* ---- An operand that reads what another changes */
+
+/* A name or a bracket, with the members, calls and subscripts that follow it. */
+typedef struct operand {
+    ndi_token first, after;
+} operand;
+
+static operand operand_from(ndi_token first) {
+    ndi_token at = ndi_past_brackets(first);
+    if (first.kind == NDI_NAME) at = past_types(at);
+    while (!is(first, NDI_KEYWORDS "{ ") && is(at, " ( [ . -> :: "))
+        at = is(at, " ( [ ") ? ndi_past_brackets(at) : ndi_next_token(ndi_next_token(at));
+    return (operand){first, at};
+}
+
+static bool is_variable(ndi_token last, ndi_token at, ndi_token name) {
+    return ndi_same_token(at, name) && !is(last, " . -> :: ");
+}
+
+/* A lambda may have captured the variable. */
+static bool changes_outside(const function *own, ndi_token name) {
+    bool is_first = true;
+    for (ndi_token last = own->name, at = own->parameters; at.text < own->end;
+         last = at, at = ndi_next_token(at)) {
+        if (!is_variable(last, at, name)) continue;
+        if (is_first && (at.text < own->body.text || is_local(own, at))) return false;
+        if (is_changed(last, at)) return true;
+        is_first = false;
+    }
+    return false;
+}
+
+static bool changes_argument(const function *own, ndi_token open, ndi_token name) {
+    const uint32_t changeable = ndi_parameters_in(own->parameters).changeable;
+    int position = 0;
+    for (ndi_token last = open, at = ndi_next_token(open); at.kind && !is(at, " ) ");
+         last = at, at = ndi_past_brackets(at)) {
+        position += is(at, " , ");
+        if (is(last, " ( , & ") && ndi_same_token(at, name) &&
+            changeable & ndi_parameter_bit(position))
+            return true;
+    }
+    return false;
+}
+
+static bool call_changes(const ndi_text *all, ndi_token callee, ndi_token name) {
+    const ndi_token open = past_types(ndi_next_token(callee));
+    NDI_FOR_ALL(const function, each, *all)
+        if (each->has_effects && ndi_same_token(each->name, callee) && is(open, " ( ") &&
+            (changes_argument(each, open, name) || changes_outside(each, name)))
+            return true;
+    return false;
+}
+
+/* A lambda's body is no part of the expression that it stands in. */
+static ndi_token next_in_expression(ndi_token last, ndi_token at) {
+    return is(at, " { ") && is(last, " ) ] mutable ") ? ndi_past_brackets(at) : ndi_next_token(at);
+}
+
+static bool changes(const ndi_text *all, operand own, ndi_token name) {
+    for (ndi_token last = {.text = ""}, at = own.first, next; at.text < own.after.text;
+         last = at, at = next) {
+        const ndi_token dot = ndi_next_token(at);
+        if (is_variable(last, at, name) &&
+            ((is_changed(last, at) && (at.text != own.first.text || is_draw(at))) ||
+             (is(dot, " . -> ") && calls_for_effects(all, ndi_next_token(dot)))))
+            return true;
+        if (at.kind == NDI_NAME && call_changes(all, at, name)) return true;
+        next = next_in_expression(last, at);
+    }
+    return false;
+}
+
+static bool reads_what_changes(const ndi_text *all, operand reader, operand writer) {
+    for (ndi_token last = {.text = ""}, at = reader.first, next; at.text < reader.after.text;
+         last = at, at = next) {
+        if (at.kind == NDI_NAME && is_variable(last, at, at) && changes(all, writer, at) &&
+            !changes(all, reader, at))
+            return true;
+        next = next_in_expression(last, at);
+    }
+    return false;
+}
+
+static bool may_change(const ndi_text *all, operand own) {
+    for (ndi_token at = own.first; at.text < own.after.text; at = ndi_next_token(at))
+        if (is(at, CHANGES) || (at.kind == NDI_NAME && calls_for_effects(all, at))) return true;
+    return false;
+}
+
+/* Operands that only operators part, or a call's commas, are evaluated in no certain order. */
+static const char *race_among(const ndi_text *all, const ndi_text *operands) {
+    NDI_FOR_ALL(const operand, writer, *operands) {
+        if (!may_change(all, *writer)) continue;
+        NDI_FOR_ALL(const operand, reader, *operands)
+            if (reader != writer && reads_what_changes(all, *reader, *writer))
+                return reader->first.text;
+    }
+    return NULL;
+}
+
+/* Looks from `at` to the end of its level of brackets, and not into others. */
+static const char *race_from(ndi_text *all, ndi_token at, bool is_call) {
+    ndi_text operands = {0};
+    const char *found = NULL;
+    for (bool is_joined = false, has_ended = false; !found && !has_ended;) {
+        const bool is_operand = at.kind == NDI_NAME || at.kind == NDI_LITERAL || is(at, " ( [ { ");
+        const bool joins = is(at, NDI_OPERATORS "! & ") || (is_call && is(at, " , "));
+        has_ended = !at.kind || is(at, " ) ] } ");
+        if (is_operand ? !is_joined : !joins) {
+            if (NDI_COUNT_IN(operands, operand) > 1) found = race_among(all, &operands);
+            operands.size = 0;
+        }
+        const operand own = is_operand ? operand_from(at) : (operand){at, ndi_next_token(at)};
+        if (is_operand && !is(at, " { ")) ndi_append(&operands, &own, sizeof own);
+        is_joined = joins, at = own.after;
+    }
+    all->failed |= operands.failed;
+    ndi_text_free(&operands);
+    return found;
+}
+
+static const char *find_race(ndi_text *all, const char *text) {
+    const char *found = NULL;
+    for (ndi_token last = {.text = ""}, at = ndi_first_token(text); at.kind && !found;
+         last = at, at = ndi_next_token(at))
+        if (is(at, " ( [ { "))
+            found = race_from(all, ndi_next_token(at), is(at, " ( ") && ndi_follows_type(last));
+    return found;
+}
+
 void ndi_refuse_unordered_calls(const char *text, ndi_text *out) {
     ndi_text all = {0};
-    list_functions(text, &all);
+    ndi_list_functions(text, &all);
     /* A function is mostly defined before those that call it. */
     NDI_FOR_ALL(function, each, all) each->has_effects = find_effects(&all, each);
     const char *found = NULL;
     for (ndi_token at = ndi_first_token(text); at.kind;) search(&all, &at, &found);
+    const char *cause = found ? "two_calls_with_effects_in_one_expression"
+                              : "reading_what_the_same_expression_changes";
+    if (!found) found = find_race(&all, text);
     out->failed |= all.failed;
     ndi_text_free(&all);
     if (found) ndi_append(out, text, (size_t)(found - text));
-    if (found) ndi_print(out, " no_gradient_through_two_calls_with_effects_in_one_expression + ");
+    if (found) ndi_print(out, " no_gradient_through_%s + ", cause);
     ndi_print(out, "%s", found ? found : text);
-}
-
-static bool takes_integers(const function *own) {
-    for (ndi_token at = own->parameters; at.text < own->body.text; at = ndi_next_token(at))
-        if (is(at, NDI_INTEGERS "bool ")) return true;
-    return false;
-}
-
-/* 0 for what may have any number of parameters. */
-static int count_operands(const function *own) {
-    int count = 1, angles = 0;
-    if (own->name.kind == NDI_NAME || is(own->name, " ( ")) return 0;
-    for (ndi_token at = ndi_next_token(own->parameters); at.kind && !is(at, " ) ");
-         at = ndi_past_brackets(at)) {
-        angles += is(at, " < ") - is(at, " > ") - 2 * is(at, " >> ");
-        count += angles == 0 && is(at, " , ");
-    }
-    return count;
-}
-
-/* Only the first of them counts. */
-static bool is_overloaded_for_integers(const ndi_text *all, const function *own) {
-    int count = 0, with_integers = 0;
-    NDI_FOR_ALL(const function, each, *all) {
-        if (!each->result || !ndi_same_token(each->name, own->name) ||
-            count_operands(each) != count_operands(own))
-            continue;
-        if (each < own) return false;
-        count++, with_integers += takes_integers(each);
-    }
-    return own->result && count > 1 && with_integers > 0;
-}
-
-static void print_deleted_overload(ndi_text *out, const function *own) {
-    static const struct {
-        const char *declared, *used;
-    } types[] = {{"class... nd_A", "nd_A..."},
-                 {"class nd_A", "nd_A"},
-                 {"class nd_A, class nd_B", "nd_A, nd_B"}};
-    const int count = count_operands(own) % 3;
-    const char *closer = is(own->name, " ( ") ? ")" : is(own->name, " [ ") ? "]" : "";
-    ndi_print(out, " template <%s> requires nd_any_plain<%s> %s %s%.*s%s(%s) = delete;",
-              types[count].declared, types[count].used, own->result,
-              own->name.kind == NDI_NAME ? "" : "operator", (int)own->name.length, own->name.text,
-              closer, types[count].used);
-}
-
-void ndi_refuse_misled_overloads(const char *text, ndi_text *out) {
-    ndi_text all = {0};
-    list_functions(text, &all);
-    NDI_FOR_ALL(const function, each, all) {
-        if (each->end < text || !is_overloaded_for_integers(&all, each)) continue;
-        ndi_append(out, text, (size_t)(each->end - text));
-        text = each->end;
-        print_deleted_overload(out, each);
-    }
-    out->failed |= all.failed;
-    ndi_text_free(&all);
-    ndi_print(out, "%s", text);
 }

@@ -1,9 +1,10 @@
 #include "grad/source/rewrite.h"
 
-#include "grad/source/binding.h"
+#include "grad/source/passing.h"
 #include "grad/source/words.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <strings.h>
 
 #define PREFIXED                                                                                   \
@@ -20,12 +21,16 @@
 
 enum { DEEPEST = 256 }; /* As deep as compilers let brackets nest. */
 
+/* As in kernels/ndk/grad/arms.cuh. A place may be assigned to, or have a reference bound to it. */
+typedef enum use { AS_VALUE, AS_PLACE, FOR_MEMBER } use;
+
 /* The inside of a pair of brackets. */
 typedef struct level {
     size_t start;      /* In the output: where an assignment may be put before a `?:`, or 0. */
     bool is_list;      /* Its commas part expressions. */
     bool is_routed;    /* That assignment is there. */
-    bool is_place;     /* What starts there may be assigned to, or have a reference bound to it. */
+    use use;           /* Of what starts there. */
+    ndi_callee callee; /* Has a name if that is an argument. */
     bool is_constant;  /* Until the next semicolon, no assignment may stand. */
     int angles, asked; /* Each `<` that is open, and each `?` that lacks its `:`. */
 } level;
@@ -33,6 +38,7 @@ typedef struct level {
 typedef struct rewriter {
     ndi_text *out;
     ndi_binder binder;
+    ndi_token before; /* The token before the last. */
     int depth;
     level levels[DEEPEST];
 } rewriter;
@@ -74,35 +80,6 @@ static const char *obstacle_in(ndi_token last, ndi_token at) {
                : NULL;
 }
 
-static bool is_small(ndi_token number) {
-    return isdigit((unsigned char)*number.text) && strtol(number.text, NULL, 0) <= 8;
-}
-
-/* Whether the text defines or assigns the name, and only ever as a small number. */
-static bool names_a_small(const char *text, ndi_token name) {
-    bool is_set = false;
-    ndi_token last = {.text = ""};
-    for (ndi_token at = ndi_first_token(text); at.kind; last = at, at = ndi_next_token(at)) {
-        if (at.length != name.length || memcmp(at.text, name.text, at.length) != 0) continue;
-        const ndi_token next = ndi_next_token(at);
-        if (!is(last, " define ") && !is(next, " = ")) continue;
-        const ndi_token value = is(next, " = ") ? ndi_next_token(next) : next;
-        if (!is_small(value) || is(ndi_next_token(value), " * + << ")) return false;
-        is_set = true;
-    }
-    return is_set;
-}
-
-/* Whether a `for` has no pragma, and counts up to at most 8. */
-static bool is_short_loop(const char *text, ndi_token last, ndi_token at) {
-    if (!is(at, " for ") || !is(last, " ; { } ) else ")) return false;
-    const ndi_token end = ndi_past_brackets(ndi_next_token(at));
-    while (at.text < end.text && !is(at, " ; ")) at = ndi_next_token(at);
-    const ndi_token sign = ndi_next_token(ndi_next_token(at)), bound = ndi_next_token(sign);
-    return bound.text < end.text && is(sign, " < <= ") && is(ndi_next_token(bound), " ; && ") &&
-           (bound.kind == NDI_NAME ? names_a_small(text, bound) : is_small(bound));
-}
-
 static void print_token(ndi_text *out, ndi_token last, ndi_token at) {
     const int length = (int)at.length;
     const char *obstacle = obstacle_in(last, at);
@@ -133,50 +110,72 @@ static void insert(ndi_text *out, size_t at, const char *words) {
     memcpy(out->data + at, words, length); // NOLINT(bugprone-not-null-terminated-result)
 }
 
-static void start_expression(const rewriter *r, level *own, bool is_place) {
-    if (own->asked == 0 && !own->is_constant)
-        *own = (level){.start = r->out->size, .is_list = own->is_list, .is_place = is_place};
-}
-
 static void start_arm(const rewriter *r, const level *own) {
-    if (own->is_routed) ndi_print(r->out, " nd_to_arm<%d>{} = ", own->is_place);
+    if (own->is_routed) ndi_print(r->out, " nd_to_arm<%d>{} = ", (int)own->use);
 }
 
-static bool is_assigned(ndi_token last, ndi_token open) {
-    return is(open, " ( ") && (last.kind != NDI_NAME || is(last, " else do return ")) &&
-           (is(last, " ++ -- & ") || is(ndi_past_brackets(open), " = += -= *= /= ++ -- "));
+/* For the expression that follows `at`. */
+static use use_after(const rewriter *r, ndi_token last, ndi_token at) {
+    if (ndi_may_bind_after(&r->binder, last, at)) return AS_PLACE;
+    if (!is(at, " ( ") || (last.kind == NDI_NAME && !is(last, " else do return "))) return AS_VALUE;
+    ndi_token after = ndi_past_brackets(at);
+    const bool is_whole = is(after, NDI_OPERATORS "; , ");
+    while (is(after, " . [ ( "))
+        after = is(after, " . ") ? ndi_next_token(ndi_next_token(after)) : ndi_past_brackets(after);
+    if (is(last, " ++ -- & ") || is(after, " = += -= *= /= ++ -- ")) return AS_PLACE;
+    return is_whole ? AS_VALUE : FOR_MEMBER;
+}
+
+static void open_level(rewriter *r, ndi_token last, ndi_token at) {
+    const bool is_constant = r->levels[r->depth].is_constant;
+    const bool is_list =
+        is(at, " ( ") || (is(at, " { ") && !is(last, " else do const mutable noexcept ") &&
+                          (last.kind == NDI_NAME || is(last, " > >> = ( , { ] ")));
+    r->levels[++r->depth] = (level){.start = is_list && !is_constant ? r->out->size : 0,
+                                    .is_list = is_list,
+                                    .use = use_after(r, last, at),
+                                    .callee = {r->before, is(at, " ( ") ? last : at},
+                                    .is_constant = is_constant};
+}
+
+static void start_conditional(rewriter *r, level *own) {
+    if (own->start && !own->is_routed) {
+        if (own->use == AS_PLACE && own->callee.name.kind &&
+            ndi_passing_to(&r->binder, own->callee, -1) == NDI_PASSES_VALUE)
+            own->use = AS_VALUE;
+        char words[32];
+        snprintf(words, sizeof words, " nd_from_arm<%d>{} = ", (int)own->use);
+        insert(r->out, own->start, words);
+    }
+    own->is_routed = own->start, own->asked++;
+    start_arm(r, own);
 }
 
 /* Follows a token that has just been printed. */
 static void route_arms(rewriter *r, ndi_token last, ndi_token at) {
     level *own = &r->levels[r->depth];
-    const bool is_place = ndi_may_bind_after(&r->binder, last, at) || is_assigned(last, at);
     own->angles += is(at, " < ") - (own->angles > 0 && is(at, " > >> "));
     if (is(at, " ( [ { ") && r->depth < DEEPEST - 1) {
-        const bool is_list =
-            is(at, " ( ") || (is(at, " { ") && !is(last, " else do const mutable noexcept ") &&
-                              (last.kind == NDI_NAME || is(last, " > >> = ( , { ] ")));
-        r->levels[++r->depth] = (level){.start = is_list && !own->is_constant ? r->out->size : 0,
-                                        .is_list = is_list,
-                                        .is_place = is_place,
-                                        .is_constant = own->is_constant};
+        open_level(r, last, at);
     } else if (is(at, " ) ] } ") && r->depth > 0) {
         r->depth--;
     } else if (is(at, " ; using enum case ")) {
         *own = (level){.is_constant = is(at, " using enum ")};
     } else if (is(at, " = += -= *= /= return ") ||
                (is(at, " , ") && own->is_list && !own->angles)) {
-        start_expression(r, own, is_place);
+        if (own->asked == 0 && !own->is_constant)
+            *own =
+                (level){.start = r->out->size,
+                        .is_list = own->is_list,
+                        .use = use_after(r, last, at),
+                        .callee = is(at, " , ") ? own->callee : (ndi_callee){.name.kind = NDI_END}};
     } else if (is(at, " ? ") && !is(ndi_next_token(at), " : ")) {
-        if (own->start && !own->is_routed)
-            insert(r->out, own->start,
-                   own->is_place ? " nd_from_arm<1>{} = " : " nd_from_arm<0>{} = ");
-        own->is_routed = own->start, own->asked++;
-        start_arm(r, own);
+        start_conditional(r, own);
     } else if (is(at, " : ") && own->asked > 0) {
         own->asked--;
         start_arm(r, own);
     }
+    r->before = last;
 }
 
 static const char *rewrite(rewriter *r, const char *from, const char *end);
@@ -212,7 +211,6 @@ static const char *rewrite(rewriter *r, const char *from, const char *end) {
             r->levels[r->depth].start *= r->levels[r->depth].is_routed;
             continue;
         }
-        if (is_short_loop(r->binder.text, last, at)) ndi_print(r->out, "ND_SHORT_LOOP ");
         print_token(r->out, last, at);
         route_arms(r, last, at);
     }

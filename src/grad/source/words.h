@@ -7,6 +7,7 @@
 #define NDI_ATOMICS                                                                                \
     " atomic_add atomic_sub atomic_min atomic_max atomic_and atomic_or atomic_xor "                \
     "atomic_exchange atomic_compare_exchange "
+#define NDI_OPERATORS " + - * / < <= > >= == != "
 #define NDI_INTEGERS                                                                               \
     " char short int long unsigned size_t int8_t int16_t int32_t int64_t uint8_t uint16_t "        \
     "uint32_t uint64_t "
