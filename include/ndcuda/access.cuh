@@ -16,7 +16,7 @@ template <int N> struct index : vec<int64_t, N> {
 
     index() = default;
     template <integer... A>
-    ND_FN index(A... a) requires(N > 0 && sizeof...(A) == N) : vec<int64_t, N>(a...) {}
+    ND_FN constexpr index(A... a) requires(N > 0 && sizeof...(A) == N) : vec<int64_t, N>(a...) {}
     template <integer T> ND_FN index(const vec<T, N> &v) : vec<int64_t, N>(v) {}
 };
 

@@ -11,9 +11,9 @@ template <class T> struct complex {
     T re, im;
 
     complex() = default;
-    template <real_number A> ND_FN complex(A real) : re(T(real)), im(0) {}
+    template <real_number A> ND_FN constexpr complex(A real) : re(T(real)), im(0) {}
     template <real_number A, real_number B>
-    ND_FN complex(A real, B imag) : re(T(real)), im(T(imag)) {}
+    ND_FN constexpr complex(A real, B imag) : re(T(real)), im(T(imag)) {}
     template <class U> ND_FN complex(const complex<U> &z) : re(T(z.re)), im(T(z.im)) {}
 
     ND_FN T real() const { return re; }

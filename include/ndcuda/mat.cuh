@@ -15,17 +15,17 @@ template <class T, int R, int C> struct mat {
     mat() = default;
 
     /// From R * C entries, row by row.
-    template <scalar... A> ND_FN mat(A... a) requires(int(sizeof...(A)) == R * C) {
+    template <scalar... A> ND_FN constexpr mat(A... a) requires(int(sizeof...(A)) == R * C) {
         int k = 0;
         (((*this)(k / C, k % C) = detail::rule::cast<T>(a), k++), ...);
     }
 
     /// From R rows, each a vector or a braced list.
-    ND_FN mat(const vec<T, C> &a, const vec<T, C> &b) requires(R == 2) : rows(a, b) {}
-    ND_FN mat(const vec<T, C> &a, const vec<T, C> &b, const vec<T, C> &c) requires(R == 3)
+    ND_FN constexpr mat(const vec<T, C> &a, const vec<T, C> &b) requires(R == 2) : rows(a, b) {}
+    ND_FN constexpr mat(const vec<T, C> &a, const vec<T, C> &b, const vec<T, C> &c) requires(R == 3)
         : rows(a, b, c) {}
-    ND_FN mat(const vec<T, C> &a, const vec<T, C> &b, const vec<T, C> &c,
-              const vec<T, C> &d) requires(R == 4)
+    ND_FN constexpr mat(const vec<T, C> &a, const vec<T, C> &b, const vec<T, C> &c,
+                        const vec<T, C> &d) requires(R == 4)
         : rows(a, b, c, d) {}
     template <class U> ND_FN explicit mat(const vec<vec<U, C>, R> &all_rows) : rows(all_rows) {}
 
@@ -37,10 +37,10 @@ template <class T, int R, int C> struct mat {
             [](int r) { return detail::generate<C>([&](int c) { return T(r == c); }); }));
     }
 
-    ND_FN vec<T, C> &operator[](int64_t r) { return rows[r]; }
-    ND_FN const vec<T, C> &operator[](int64_t r) const { return rows[r]; }
-    ND_FN T &operator()(int64_t r, int64_t c) { return rows[r][c]; }
-    ND_FN const T &operator()(int64_t r, int64_t c) const { return rows[r][c]; }
+    ND_FN constexpr vec<T, C> &operator[](int64_t r) { return rows[r]; }
+    ND_FN constexpr const vec<T, C> &operator[](int64_t r) const { return rows[r]; }
+    ND_FN constexpr T &operator()(int64_t r, int64_t c) { return rows[r][c]; }
+    ND_FN constexpr const T &operator()(int64_t r, int64_t c) const { return rows[r][c]; }
 
     ND_FN vec<T, R> column(int64_t c) const {
         return detail::generate<R>([&](int r) { return rows[r][c]; });

@@ -9,23 +9,23 @@ namespace detail {
 
 template <class T, int N> struct components {
     T at[N > 0 ? N : 1];
-    ND_FN T &get(int64_t k) { return at[k]; }
+    ND_FN constexpr T &get(int64_t k) { return at[k]; }
 };
 template <class T> struct components<T, 1> {
     T x;
-    ND_FN T &get(int64_t) { return x; }
+    ND_FN constexpr T &get(int64_t) { return x; }
 };
 template <class T> struct components<T, 2> {
     T x, y;
-    ND_FN T &get(int64_t k) { return k == 0 ? x : y; }
+    ND_FN constexpr T &get(int64_t k) { return k == 0 ? x : y; }
 };
 template <class T> struct components<T, 3> {
     T x, y, z;
-    ND_FN T &get(int64_t k) { return k == 0 ? x : k == 1 ? y : z; }
+    ND_FN constexpr T &get(int64_t k) { return k == 0 ? x : k == 1 ? y : z; }
 };
 template <class T> struct components<T, 4> {
     T x, y, z, w;
-    ND_FN T &get(int64_t k) { return k == 0 ? x : k == 1 ? y : k == 2 ? z : w; }
+    ND_FN constexpr T &get(int64_t k) { return k == 0 ? x : k == 1 ? y : k == 2 ? z : w; }
 };
 
 template <class From, class To>
@@ -65,13 +65,14 @@ template <class T, int N> struct vec : detail::components<T, N> {
 
     /// From N components.
     template <class... A>
-    ND_FN vec(const A &...a) requires(N > 0 && sizeof...(A) == N && (detail::makes<A, T> && ...)) {
+    ND_FN constexpr vec(const A &...a) requires(N > 0 && sizeof...(A) == N &&
+                                                (detail::makes<A, T> && ...)) {
         int k = 0;
         (((*this)[k++] = detail::rule::cast<T>(a)), ...);
     }
 
     /// With `value` in every component.
-    template <scalar S> ND_FN explicit vec(S value) requires(N != 1) {
+    template <scalar S> ND_FN constexpr explicit vec(S value) requires(N != 1) {
         ND_UNROLL_FEW_(N)
         for (int k = 0; k < N; k++) (*this)[k] = detail::rule::cast<T>(value);
     }
@@ -81,8 +82,8 @@ template <class T, int N> struct vec : detail::components<T, N> {
         for (int k = 0; k < N; k++) (*this)[k] = detail::rule::cast<T>(other[k]);
     }
 
-    ND_FN T &operator[](int64_t k) { return this->get(k); }
-    ND_FN const T &operator[](int64_t k) const { return const_cast<vec *>(this)->get(k); }
+    ND_FN constexpr T &operator[](int64_t k) { return this->get(k); }
+    ND_FN constexpr const T &operator[](int64_t k) const { return const_cast<vec *>(this)->get(k); }
 
     ND_COMPOUND_ARITHMETIC_
 };

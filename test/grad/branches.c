@@ -52,11 +52,19 @@ static void on_vectors(const nd_type *real, nd_kernel kernel) {
 
 static void chosen(const nd_type *real) { on_vectors(real, KERNEL("chosen")); }
 static void bound(const nd_type *real) { on_vectors(real, KERNEL("bound")); }
+static void entries(const nd_type *real) { on_vectors(real, KERNEL("entries")); }
+static void loops(const nd_type *real) { on_vectors(real, KERNEL("loops")); }
 static void passed(const nd_type *real) { on_vectors(real, KERNEL("passed")); }
 
 Test(gradients_of_branches, follow_subscripts_that_only_the_launch_knows) {
     check_gradient(chosen);
 }
+
+Test(gradients_of_branches, follow_entries_and_rows_that_only_the_launch_knows) {
+    check_gradient(entries);
+}
+
+Test(gradients_of_branches, follow_short_loops_however_they_end) { check_gradient(loops); }
 
 Test(gradients_of_branches, see_writes_past_a_reference_to_such_a_subscript) {
     check_gradient(bound);

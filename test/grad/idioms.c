@@ -51,6 +51,33 @@ Test(gradients_of_idioms, reference_to_an_element_outlasts_its_expression) {
     check("#define REFERENCE const double &", "REFERENCE p = u[i]; u[i] *= p; out[i] = p;");
 }
 
+#define PAIR "nd::vec<double, 2> v{a, b}, w{b, a * a}; const int p = i[0] % 2, q = i[0] / 2 % 2;\n"
+
+Test(gradients_of_idioms, arguments_are_copied_only_where_the_callee_cannot_tell) {
+    check("void scale(double &x, double by) { x *= by; }\n"
+          "void chain(double &x, double &y) { x *= x, y *= x; }\n"
+          "double after(const double &x, auto change) { return change(), x; }",
+          PAIR "scale(v[p], v[q]); chain(v[p], v[q]); (a > b ? v : w).x *= 2;\n"
+               "out[i] = after(w[p], [&] { w *= w; }); u[i] = v.x * v.y;");
+}
+
+Test(gradients_of_idioms, loops_that_macros_steer_or_lines_count_are_not_repeated) {
+    check("#define SKIP_FIRST if (k == 0) continue",
+          "for (int k = 0; k < 3; k++) { SKIP_FIRST; a *= b; } out[i] = a;");
+    check("", "for (int k = 0; k < 2; k++) {\na *= b;\n} out[i] = a * __LINE__;");
+}
+
+Test(gradients_of_idioms, reading_what_another_operand_changes_is_refused) {
+    const char *const change = "double change(double &x, double by) { return x *= by; }";
+    const char *const bodies[] = {"out[i] = a * change(a, b);", "out[i] = fmax(change(a, b), -a);",
+                                  "auto bump = [&] { return a *= b; }; out[i] = bump() + sin(a);"};
+    for (int k = 0; k < 3; k++) {
+        define(change, bodies[k]);
+        check_refused(run, "reading_what_the_same_expression_changes");
+    }
+    check(change, "if (change(a, b) > 0 && a > 0) a += change(a, b) * b; out[i] = a;");
+}
+
 Test(gradients_of_idioms, traits_enumerators_and_tables_are_as_they_were) {
     check("#ifdef __CUDACC__\n#include <cuda/std/limits>\n#include <cuda/std/type_traits>\n"
           "namespace own = cuda;\n#define OF(name) own::name\n"

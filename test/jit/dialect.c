@@ -40,6 +40,21 @@ Test(dialect, standard_headers_and_annotations_are_accepted) {
     HOLDS(out, float, 3.5f);
 }
 
+Test(dialect, global_tables_may_hold_the_librarys_types) {
+    nd_array out = field(nd_f32, ND_EXTENT(2));
+    OK(nd_for_each(
+        kernel_of("const nd::vec<float, 2> ways[] = {{1, 2.5f}, nd::vec<float, 2>(3)};\n"
+                  "const nd::index<2> steps[] = {{0, 10}, {20, 30}};\n"
+                  "const nd::mat<float, 2, 2> turn{100, 200, 300, 400}, by_rows{{0, 1}, {2, 3}};\n"
+                  "const nd::complex<float> roots[] = {{0, 1000}, 5};\n"
+                  "void k(nd::index<1> i, auto v) {\n"
+                  "    v[i] = ways[i.x].y + steps[i.x].y + turn(i.x, 1) * by_rows[i.x].y + "
+                  "roots[i.x].im;\n"
+                  "}"),
+        out.extent, out));
+    HOLDS(out, float, 1212.5f, 1233);
+}
+
 Test(dialect, vectors) {
     check_in_kernel(
         "using V = nd::vec<float, 3>; using I = nd::vec<int, 3>;\n"

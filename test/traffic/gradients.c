@@ -27,6 +27,16 @@ static const char source[] =
     "    float table[3] = {1, 2, v.x};\n"
     "    v[i[2] & 1] *= table[i[1] & 2];\n"
     "    out[i] = v[v.x > v.y];\n"
+    "}\n"
+    "const float weights[19] = {1, 2, 3};\n"
+    "float square(const float &x) { return x * x; }\n"
+    "void scale(float &x, float by) { x *= by; }\n"
+    "void entries(nd::index<3> i, auto out, auto u) {\n"
+    "    const int r = i[2] & 1, c = i[1] & 1;\n"
+    "    nd::mat<float, 2, 2> m(u[i], 2, 3, weights[i[2] & 15]);\n"
+    "    scale(m(r, c), m[0].x);\n"
+    "    m[c] = r ? m[0] : m[1];\n"
+    "    out[i] = square(m[r].x);\n"
     "}\n";
 
 static void run(const char *function, const nd_type *type) {
@@ -48,9 +58,9 @@ static void stencil(const nd_type *type) { run("stencil", type); }
 static void branches(const nd_type *type) { run("branches", type); }
 static void reference(const nd_type *type) { run("reference", type); }
 static void subscripts(const nd_type *type) { run("subscripts", type); }
+static void entries(const nd_type *type) { run("entries", type); }
 
-const traffic_case traffic_gradients[] = {{"gradient/stencil", stencil, "f32 f64"},
-                                          {"gradient/branches", branches, "f32"},
-                                          {"gradient/reference", reference, "f32"},
-                                          {"gradient/subscripts", subscripts, "f32"},
-                                          {0}};
+const traffic_case traffic_gradients[] = {
+    {"gradient/stencil", stencil, "f32 f64"}, {"gradient/branches", branches, "f32"},
+    {"gradient/reference", reference, "f32"}, {"gradient/subscripts", subscripts, "f32"},
+    {"gradient/entries", entries, "f32"},     {0}};

@@ -107,6 +107,40 @@ void taps(nd::index<2> i, auto out, auto u) {
 // Only the launch knows which component it takes.
 void chosen(nd::index<2> i, auto out, auto u) { out[i] = u[i] * (0.5f + 0.5f * u[i][i[0] % 2]); }
 
+// Only the launch knows which of two vectors it takes, and which row of a matrix.
+void rows(nd::index<2> i, auto out, auto u) {
+    const auto own = u[i], next = u(i[0] + 1, i[1]);
+    const auto taken = i[1] & 2 ? own : next;
+    const auto products = nd::outer(taken, own);
+    out[i] = products[i[0] % 2];
+}
+
+// Short loops over a matrix's entries.
+void squared(nd::index<2> i, auto out, auto u) {
+    const auto own = u[i];
+    nd::mat<float, 2, 2> m;
+    for (int r = 0; r < 2; r++)
+        for (int c = 0; c < 2; c++) m(r, c) = r == c ? own[r] : 0.1f * own[c];
+    for (int r = 0; r < 2; r++) {
+        float sum = 0;
+        for (int k = 0; k < 2; k++) sum += m(r, k) * m(k, r);
+        out[i][r] = sum;
+    }
+}
+
+void order(float &a, float &b) {
+    const float first = a;
+    if (a > b) a = b, b = first;
+}
+
+// It sorts three numbers by swaps.
+void median(nd::index<2> i, auto out, auto u) {
+    float three[3] = {u[i], u(i[0], i[1] + 1), u(i[0] + 1, i[1])};
+    for (int pass = 0; pass < 2; pass++)
+        for (int k = 0; k < 2; k++) order(three[k], three[k + 1]);
+    out[i] = three[1];
+}
+
 // It changes its result through a reference, near two walls.
 void walled(nd::index<2> i, auto out, auto u) {
     auto &v = out[i];

@@ -59,3 +59,39 @@ void passed(nd::index<2> i, auto out, auto u) {
     auto v = u[i];
     out[i].x = after_doubling(v[i[1] % 3], v);
 }
+
+const real directions[9][2] = {{1, 0}, {0, 2}, {}, {3, 1}, {-1, 2}, {}, {0, 1}, {2, 2}, {1, -3}};
+
+real square(const real &part) { return part * part; }
+
+real shrink(nd::mat<real, 2, 2> &m) { return m *= real(0.5), m(1, 0); }
+
+void entries(nd::index<2> i, auto out, auto u) {
+    const int r = i[1] & 1, c = i[1] >> 1 & 1;
+    const auto v = u[i];
+    nd::mat<real, 2, 2> m(v.x, v.y, v.z, 2);
+    nd::vec<real, 2> rows[2] = {m[c], m.column(r)};
+    m(r, c) *= rows[c].y;
+    m[c].x += shrink(m); // The row is chosen after the call.
+    rows[r] = v.x > v.y ? m[r] : rows[c];
+    out[i][r] = square(m[r][c]) + rows[0].x * directions[i[1] % 9][c];
+    nd::atomic_add(&out[i][2 - c * r], m(c, 1) * rows[1].y);
+}
+
+// The counters' values cannot all be told from the heads.
+void loops(nd::index<2> i, auto out, auto u) {
+    auto v = u[i];
+    for (int k = 2; k >= 0; k--) {
+        if (k == i[1] % 3) continue;
+        v[k] *= v.z;
+    }
+    for (int a = 0; a < 2; a++)
+        for (int b = a; b < 2; b++)
+            if (v[a] > v[b + 1])
+                break;
+            else
+                v[b] += v[a];
+    int repeats = i[1] % 3;
+    for (int k = 0; k < 2; k++) v.y *= v[2 * k], k -= repeats-- > 0;
+    out[i] = v;
+}
