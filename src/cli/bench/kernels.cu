@@ -112,7 +112,7 @@ void rows(nd::index<2> i, auto out, auto u) {
     const auto own = u[i], next = u(i[0] + 1, i[1]);
     const auto taken = i[1] & 2 ? own : next;
     const auto products = nd::outer(taken, own);
-    out[i] = products[i[0] % 2];
+    out[i] = 0.8f * own + 0.2f * products[i[0] % 2];
 }
 
 // Short loops over a matrix's entries.
@@ -124,7 +124,7 @@ void squared(nd::index<2> i, auto out, auto u) {
     for (int r = 0; r < 2; r++) {
         float sum = 0;
         for (int k = 0; k < 2; k++) sum += m(r, k) * m(k, r);
-        out[i][r] = sum;
+        out[i][r] = 0.8f * own[r] + 0.2f * sum;
     }
 }
 
