@@ -138,13 +138,37 @@ struct home {
     ND_FN constexpr bool exists() const { return owner; }
 };
 
+// The filled entries of a list. A number would not show a compiler which of them a branch can never
+// fill. GCC tells that from bits, and Clang only from bools, which GCC does not put in vectors.
+struct tally {
+    unsigned bits = 0, latest = 0;
+
+#if defined(__clang__) && !defined(ND_COUNTING)
+    bool filled[lanes] = {}, newest[lanes] = {};
+
+    ND_FN bool has_filled(int k) const { return filled[k]; }
+    ND_FN bool is_latest(int k) const { return newest[k]; }
+    ND_FN void count() {
+        bool before = true;
+        latest = 0;
+        ND_FOR_LANES(k, const bool was = filled[k];
+                     newest[k] = before & !was, filled[k] = before, before = was;
+                     latest |= newest[k] ? bit_of(k) : 0);
+        bits = bits << 1 | bit_of(0);
+    }
+#else
+    ND_FN bool has_filled(int k) const { return has(bits, k); }
+    ND_FN bool is_latest(int k) const { return has(latest, k); }
+    ND_FN void count() { latest = (bits << 1 | bit_of(0)) ^ bits, bits = bits << 1 | bit_of(0); }
+#endif
+};
+
 // Stores are only noted, so the arrays keep the values that they had before the launch.
 struct thread {
     const ndk_backward &job;
     void *way_out;
     int64_t position;
-    // These count by setting bits, so that a compiler sees which entries a branch can never fill.
-    unsigned read_bits = 0, store_bits = 0;
+    tally read_count, store_count;
     struct read {
         target from;
         code_type code;
@@ -189,25 +213,25 @@ struct thread {
     }
 
     // An index that is known only at run time would put the list on the stack.
-    template <class T, int N, class F> ND_FN unsigned append(T (&list)[N], unsigned &bits, F fill) {
-        const unsigned next = (bits << 1 | bit_of(0)) ^ bits;
+    template <class T, int N, class F> ND_FN unsigned append(T (&list)[N], tally &entries, F fill) {
+        entries.count();
         ND_UNROLL
         for (int k = 0; k < N; k++) {
 #if defined(__CUDA_ARCH__) && !defined(ND_COUNTING)
             // NVRTC would merge the branches' stores into one, to an address that it selects.
             fill(list[k], [&](auto &to, auto value) {
                 const auto old = to;
-                to = has(next, k) ? decltype(old)(value) : old;
+                to = entries.is_latest(k) ? decltype(old)(value) : old;
             });
 #else
-            if (has(next, k)) fill(list[k], [](auto &to, auto value) { to = value; });
+            if (entries.is_latest(k)) fill(list[k], [](auto &to, auto value) { to = value; });
 #endif
         }
-        return bits = bits << 1 | bit_of(0), next;
+        return entries.latest;
     }
 
-    ND_FN bool has_read(int k) const { return has(read_bits, k); }
-    ND_FN bool has_stored(int s) const { return has(store_bits, s); }
+    ND_FN bool has_read(int k) const { return read_count.has_filled(k); }
+    ND_FN bool has_stored(int s) const { return store_count.has_filled(s); }
 
     ND_FN bool has_stored_to(int s, const home &at) const {
         if (!has_stored(s) || (at.is_alone && stores[s].to.sink != at.sink)) return false;
@@ -244,7 +268,7 @@ template <class T> ND_ACCESS_ number<T> load(const home &from, T value, bool exi
         if (exists && own.has_stored_to(s, from))
             store = s, value = T(own.stores[s].value), is_a_sum = own.stores[s].adds;
     own.expect(!is_a_sum && !own.has_read(most_reads - 1));
-    const unsigned lane = own.append(own.reads, own.read_bits, [&](thread::read &read, auto set) {
+    const unsigned lane = own.append(own.reads, own.read_count, [&](thread::read &read, auto set) {
         aim<T>(read.from, from, set), set(read.store, store), set(read.code, from.code);
     });
     number<T> result{value, {lane}};
@@ -279,7 +303,7 @@ ND_ACCESS_ void store(const home &to, number<T> &, const number<T> &what, bool a
     thread &own = *to.owner;
     own.expect(!own.has_stored(most_stores - 1));
     const sum_type seed = is_counting ? 0 : take_seed<T>(to, adds);
-    own.append(own.stores, own.store_bits, [&](thread::store &store, auto set) {
+    own.append(own.stores, own.store_count, [&](thread::store &store, auto set) {
         aim<T>(store.to, to, set), set(store.value, what.value), set(store.used, what.by.used);
         ND_FOR_LANES(k, set(store.lane[k], what.by.lane[k]));
         set(store.adds, adds), set(store.seed, seed), set(store.code, to.code);

@@ -70,7 +70,7 @@ ND_FN void list_row(stage &all, const index<N> &row, int64_t first, int64_t last
             thread own{job, &all, position};
             run(own, i, axis);
             own.finish();
-            at(all.read_bits) = own.read_bits;
+            at(all.read_bits) = own.read_count.bits;
             ND_UNROLL
             for (int k = 0; k < lanes; k++) {
                 // A store for only some of a vector's items costs more than one for all.
