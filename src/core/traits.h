@@ -24,6 +24,8 @@ typedef struct ndi_traits {
     /* A result that outgrows the cache is best stored past it. */
     bool streams_stores;
 
+    /* Its compiler unrolls a loop only after it has chosen what stays in memory. */
+    bool unrolls_late;
     /* A reduction gains from having the length of short packed rows compiled in. */
     bool unrolls_short_rows;
     /* The most numbers in an element whose totals a thread can keep, in a reduction or scan and in

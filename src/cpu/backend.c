@@ -26,6 +26,7 @@ const ndi_backend ndi_cpu_backend = {
                .most_blocks = {INT32_MAX, 65535, 65535},
                .most_threads = {1024, 1024, 64},
                .streams_stores = true,
+               .unrolls_late = true,
                .unrolls_short_rows = true,
                .most_ranked = 48,
                .sorts_packed_rows = true},

@@ -146,15 +146,20 @@ static void mark_subscripts(const ndi_structs *structs, ndi_text *source) {
 }
 
 /* The structs have their names with active members, and others as the host has them. */
-static void print_active(ndi_text *out, const ndi_program *program, ndi_structs *structs,
-                         bool is_for_duals) {
+static void print_source(ndi_text *out, const ndi_program *program, const ndi_signature *signature,
+                         ndi_structs *structs) {
     ndi_text source = {0}, named = {0};
     read_source(program, &source);
     if (!program->built_in) {
         pass_through(ndi_refuse_unordered_calls, &source);
         pass_through(ndi_refuse_misled_overloads, &source);
     }
-    if (is_for_duals) pass_through(ndi_unroll_loops, &source), mark_subscripts(structs, &source);
+    if (signature->style == &ndi_duals_style) {
+        pass_through(signature->device->backend->traits.unrolls_late ? ndi_unroll_loops
+                                                                     : ndi_mark_loops,
+                     &source);
+        mark_subscripts(structs, &source);
+    }
     (program->own_structs ? ndi_adopt_structs : ndi_define_structs)(&named, structs);
     ndi_print(&named, "\n");
     out->failed |= source.failed || named.failed;
@@ -168,14 +173,6 @@ static void print_active(ndi_text *out, const ndi_program *program, ndi_structs 
     }
     ndi_text_free(&source);
     ndi_text_free(&named);
-}
-
-static void print_source(ndi_text *out, const ndi_program *program, ndi_structs *structs) {
-    print_active(out, program, structs, false);
-}
-
-static void print_duals_source(ndi_text *out, const ndi_program *program, ndi_structs *structs) {
-    print_active(out, program, structs, true);
 }
 
 static int end_of_arguments(const ndi_program *program, const ndi_signature *signature) {
@@ -285,10 +282,10 @@ static nd_status explain(const ndi_program *program, const char *log) {
     return ndi_fail_with_log(program, "does not compile with numbers that carry derivatives", log);
 }
 
-#define STYLE(name_, printer)                                                                      \
+#define STYLE(name_)                                                                               \
     {                                                                                              \
         .name = (name_), .own_slots = NDI_OWN_SLOTS, .describe = describe,                         \
-        .print_head = print_head, .print_source = (printer), .print_entry = print_entry,           \
+        .print_head = print_head, .print_source = print_source, .print_entry = print_entry,        \
         .find_entries = find_entries, .explain = explain                                           \
     }
 
@@ -296,6 +293,5 @@ static void describe(ndi_text *out, const ndi_signature *signature) {
     ndi_print(out, "backwards over index<%d>", signature->rank);
 }
 
-const ndi_style ndi_duals_style = STYLE("duals", print_duals_source),
-                ndi_count_style = STYLE("count", print_source),
-                ndi_trail_style = STYLE("trail", print_source);
+const ndi_style ndi_duals_style = STYLE("duals"), ndi_count_style = STYLE("count"),
+                ndi_trail_style = STYLE("trail");

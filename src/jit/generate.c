@@ -141,7 +141,7 @@ nd_status ndi_generate(const ndi_program *program, const ndi_signature *signatur
         if (ndi_is_grid(signature->slots[i].type))
             ndi_print(out, "#include \"ndcuda/point_grid.cuh\"\n");
     if (signature->style->print_source) {
-        signature->style->print_source(out, program, &structs);
+        signature->style->print_source(out, program, signature, &structs);
         print_aliases(out, program, &structs, signature);
     } else {
         print_as_it_is(out, program, signature, &structs);

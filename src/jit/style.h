@@ -37,7 +37,8 @@ typedef struct ndi_style {
     void (*print_head)(ndi_text *out, const ndi_program *program, const ndi_signature *signature);
     void (*print_entry)(ndi_text *out, const ndi_program *program, const ndi_signature *signature);
     /* Unless NULL, this prints the structs and the user's source, in a form of its own. */
-    void (*print_source)(ndi_text *out, const ndi_program *program, struct ndi_structs *structs);
+    void (*print_source)(ndi_text *out, const ndi_program *program, const ndi_signature *signature,
+                         struct ndi_structs *structs);
     /* Either may be NULL. The second fails with its own message for a compiler's log. */
     nd_status (*find_entries)(const ndi_program *program, ndi_variant *variant);
     nd_status (*explain)(const ndi_program *program, const char *log);

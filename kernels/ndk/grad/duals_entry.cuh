@@ -10,7 +10,7 @@
 #endif
 
 // For src/grad/source/loops.c.
-#define nd_unrolled(counter)
+#define nd_unrolled(...)
 #ifdef __CUDA_ARCH__
 #define ND_SHORT_LOOP ND_UNROLL
 #else

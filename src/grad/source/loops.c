@@ -23,7 +23,7 @@ typedef struct counter {
 
 typedef struct unroller {
     const char *text;
-    bool can_repeat;
+    bool repeats, sees_statements;
 } unroller;
 
 /* ---- A loop's length */
@@ -163,16 +163,20 @@ static const char *print_loop(const unroller *u, const counter *outer, ndi_token
     if (!own.values.is_known || !is(second, " ; ") || !is(close, " ) ")) return NULL;
     const long trips = own.values.most - own.values.least + 1;
     const ndi_token end = end_of(start);
-    const bool skips = end.kind && has_any(start, end.text, " continue ");
-    const bool can_repeat =
-        u->can_repeat && is(end, " ; } ") && has_only_pragmas(at, end.text) &&
-        !has_any(start, end.text, skips ? " goto case static break " : " goto static ");
+    const bool has_body = u->sees_statements && is(end, " ; } ") &&
+                          has_only_pragmas(at, end.text) &&
+                          !has_any(start, end.text, " goto static ");
+    const bool skips = has_body && has_any(start, end.text, " continue ");
     ndi_text body = {0};
-    if (can_repeat) print_part(u, &own, start.before, end.text + 1, &body);
+    if (has_body) print_part(u, &own, start.before, end.text + 1, &body);
     out->failed |= body.failed;
-    if (body.data && !body.failed && trips * count_tokens(body.data) <= MOST_TOKENS) {
+    const bool repeats = u->repeats && body.data &&
+                         trips * count_tokens(body.data) <= MOST_TOKENS &&
+                         !(skips && has_any(start, end.text, " break "));
+    const int name = (int)own.name.length;
+    if (repeats) {
         ndi_print(out, "%.*s) { nd_unrolled(%.*s);", (int)(second.text + 1 - at.text), at.text,
-                  (int)own.name.length, own.name.text);
+                  name, own.name.text);
         for (long trip = 0; trip < trips; trip++)
             ndi_print(out, " %s{%s}%s %.*s; if (!(%.*s)) break;", skips ? "do " : "", body.data,
                       skips ? " while (0);" : "", between(second, close), second.text + 1,
@@ -180,10 +184,12 @@ static const char *print_loop(const unroller *u, const counter *outer, ndi_token
         ndi_print(out, " }");
     } else {
         if (is(last, " ; { } ) else ")) ndi_print(out, "ND_SHORT_LOOP ");
-        if (body.data) ndi_print(out, "%.*s%s", (int)(start.before - at.text), at.text, body.data);
+        if (body.data)
+            ndi_print(out, "%.*s { nd_unrolled(%.*s); %s }", (int)(start.before - at.text), at.text,
+                      u->repeats ? 0 : name, own.name.text, body.data);
     }
     ndi_text_free(&body);
-    return can_repeat ? end.text + 1 : NULL;
+    return has_body ? end.text + 1 : NULL;
 }
 
 static void print_part(const unroller *u, const counter *counters, const char *from,
@@ -200,10 +206,12 @@ static void print_part(const unroller *u, const counter *counters, const char *f
     ndi_append(out, from, (size_t)(end - from));
 }
 
-void ndi_unroll_loops(const char *text, ndi_text *out) {
+static void print_all(const char *text, bool repeats, ndi_text *out) {
     const char *end = text + strlen(text);
-    const bool counts_lines = has_any(ndi_first_token(text), end,
-                                      " __LINE__ __COUNTER__ __builtin_LINE source_location ");
-    const unroller own = {text, !counts_lines && !hides_statements(text)};
-    print_part(&own, NULL, text, end, out);
+    repeats &= !has_any(ndi_first_token(text), end,
+                        " __LINE__ __COUNTER__ __builtin_LINE source_location ");
+    print_part(&(unroller){text, repeats, !hides_statements(text)}, NULL, text, end, out);
 }
+
+void ndi_mark_loops(const char *text, ndi_text *out) { print_all(text, false, out); }
+void ndi_unroll_loops(const char *text, ndi_text *out) { print_all(text, true, out); }

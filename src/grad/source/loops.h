@@ -5,9 +5,12 @@
 
 #include "core/text.h"
 
-/* Repeats the body of each short loop, after an `nd_unrolled(counter)` that stands for nothing. The
- * loop and its tests remain, so a wrong guess of its length costs only time. One whose body cannot
- * be repeated gets ND_SHORT_LOOP. Lines do not stay. */
+/* Puts ND_SHORT_LOOP before each short loop, and starts its body with `nd_unrolled(counter)`, which
+ * stands for nothing. */
+void ndi_mark_loops(const char *text, ndi_text *out);
+
+/* Also repeats that body. The loop and its tests remain, so a wrong guess of its length costs only
+ * time. Lines do not stay. */
 void ndi_unroll_loops(const char *text, ndi_text *out);
 
 #endif
