@@ -29,12 +29,7 @@ inline constexpr bool is_counting = false;
 
 inline constexpr int lanes = is_counting ? 1 : most_reads;
 
-// GCC unrolls a loop late, and until then keeps its arrays in memory, which takes it many times as
-// long to compile.
-#if defined(__CUDACC__) || defined(ND_COUNTING)
-#define ND_FOR_LANES(k, ...) ND_UNROLL for (int k = 0; k < lanes; k++) __VA_ARGS__
-#else
-static_assert(lanes == 12);
+// Until a loop is unrolled, its arrays stay in memory, and compiling takes many times as long.
 #define ND_LANE_(k, n, ...)                                                                        \
     if (constexpr int k = n; true) {                                                               \
         __VA_ARGS__;                                                                               \
@@ -42,6 +37,13 @@ static_assert(lanes == 12);
 #define ND_3_LANES_(k, n, ...)                                                                     \
     ND_LANE_(k, n, __VA_ARGS__) ND_LANE_(k, n + 1, __VA_ARGS__) ND_LANE_(k, n + 2, __VA_ARGS__)
 #define ND_6_LANES_(k, n, ...) ND_3_LANES_(k, n, __VA_ARGS__) ND_3_LANES_(k, n + 3, __VA_ARGS__)
+#ifdef ND_COUNTING
+#define ND_FOR_LANES(k, ...)                                                                       \
+    do {                                                                                           \
+        ND_LANE_(k, 0, __VA_ARGS__)                                                                \
+    } while (0)
+#else
+static_assert(lanes == 12);
 #define ND_FOR_LANES(k, ...)                                                                       \
     do {                                                                                           \
         ND_6_LANES_(k, 0, __VA_ARGS__) ND_6_LANES_(k, 6, __VA_ARGS__)                              \

@@ -7,7 +7,7 @@
 
 #define CONTROLS " for while do if else switch case goto "
 
-enum { MOST_TRIPS = 9, MOST_TOKENS = 3000, LARGEST = 1000 };
+enum { MOST_TRIPS = 8, MOST_TOKENS = 3000, LARGEST = 1000 };
 
 /* The values that something may have. */
 typedef struct range {
