@@ -37,7 +37,7 @@ concept makes = requires(const From &from) {
 template <class From, class To> inline constexpr bool truncates = integer<To> && !integer<From>;
 
 // Calls f(0), f(1) and so on. Duals need that done with no loop: see ndk/grad/duals.cuh.
-template <int N, int First = 0, class F> ND_FN void repeat(F f) {
+template <int N, int First = 0, class F> ND_FN constexpr void repeat(F f) {
     if constexpr (N == 1) f(First);
     if constexpr (N > 1) repeat<N / 2, First>(f), repeat<N - N / 2, First + N / 2>(f);
 }

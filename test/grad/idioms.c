@@ -75,7 +75,16 @@ Test(gradients_of_idioms, reading_what_another_operand_changes_is_refused) {
         define(change, bodies[k]);
         check_refused(run, "reading_what_the_same_expression_changes");
     }
-    check(change, "if (change(a, b) > 0 && a > 0) a += change(a, b) * b; out[i] = a;");
+    check("double change(double &x, double by) { return x *= by; }\n"
+          "struct R { int a; int next() { return ++a; } };",
+          "R r{1}; if (change(a, b) > 0 && a > 0) a += change(a, b) * b; out[i] = r.next() * a;");
+}
+
+Test(gradients_of_idioms, reference_by_a_pointer_to_an_array_is_to_no_copy) {
+    check("struct S { double w[2]; };",
+          "S s{{a, 1}}, t{{2, b}}; double rows[2][2] = {{a, 1}, {2, b}};\n"
+          "const double *p = (a > b ? s : t).w, *q = rows[i[0] % 2];\n"
+          "s.w[0] *= b, t.w[1] *= a, rows[0][0] *= a; out[i] = p[0] * p[1] + q[0] * q[1];");
 }
 
 Test(gradients_of_idioms, traits_enumerators_and_tables_are_as_they_were) {
@@ -94,7 +103,8 @@ Test(gradients_of_idioms, calls_reach_the_sources_own_functions) {
     check("double blend(double x, double y, double t) { return x * y * t; }\n"
           "template <class T> auto value_of(T x) { return x * x; }\n"
           "double normcdff(double x) { return x * x * x; }",
-          "out[i] = blend(a, b, 3) + value_of(a) + normcdff(b);");
+          "out[i] = blend(a, b, 3) + value_of(a) + normcdff(b) + "
+          "::isfinite(a) * ::fmaxf(::floorf(a / 4), 2) * std::fma(a, b, 1);");
 }
 
 Test(gradients_of_idioms, calls_that_could_change_places_or_overloads_are_refused) {

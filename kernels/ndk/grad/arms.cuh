@@ -15,12 +15,11 @@ enum arm_use { as_value, as_place, for_member };
 template <class T> inline constexpr bool is_arm = false;
 template <class T> inline constexpr bool is_arm<arm<T>> = true;
 
-// Only active numbers keep a struct from being copied as its bytes.
+// A plain struct has active numbers if it cannot be copied as its bytes.
 template <class T, int Use> constexpr bool is_copied_arm() {
 #ifdef ND_DUALS
     if constexpr (Use != as_place && __is_class(T) && !is_active<T> && !is_arm<T>)
-        return is_few<T> || (Use == as_value && !__is_trivially_copyable(T) &&
-                             __is_constructible(T, const T &) &&
+        return is_few<T> || (Use == as_value && __is_aggregate(T) && !__is_trivially_copyable(T) &&
                              sizeof(T) <= most_chosen * sizeof(active<double>));
 #endif
     return false;

@@ -16,6 +16,9 @@
 // NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names.
 namespace nd::detail::grad {
 
+template <class... A>
+concept any_active = (is_active<A> || ...);
+
 // The derivatives of `formula`, with the value that a library's own function gives.
 template <class T> ND_FN active<T> revalued(const active<T> &formula, auto value) {
     return number<T>{T(value), formula.get().by};
@@ -33,7 +36,7 @@ namespace numbers {
 #define ND_OF_VALUE_(name)                                                                         \
     template <class T> ND_FN auto name(const active<T> &x) { return ::name(x.get().value); }
 #define ND_SINGLE_(name, scope)                                                                    \
-    template <class... A> ND_FN auto name##f(const A &...all) {                                    \
+    template <class... A> ND_FN auto name##f(const A &...all) requires any_active<A...> {          \
         return scope::name(active<float>(all)...);                                                 \
     }
 #define ND_FROM_ND_(name) ND_SINGLE_(name, nd)
@@ -116,9 +119,15 @@ ND_FROM_HERE_(lround) ND_FROM_HERE_(lrint)
 } // namespace nd::detail::grad
 // NOLINTEND(bugprone-reserved-identifier)
 
-namespace std {
+// A qualified name, as in `::sqrtf(x)`, has no such look-up. These are C's own.
+#define ND_SHARE_(name) using nd::detail::grad::name##f;
+ND_UNARY_MATH_(ND_SHARE_) ND_BINARY_MATH_(ND_SHARE_) ND_SHARE_(fma)
+#undef ND_SHARE_
 using nd::detail::grad::isnan, nd::detail::grad::isinf, nd::detail::grad::isfinite;
 using nd::detail::grad::signbit, nd::detail::grad::fma;
+
+namespace std {
+using ::isnan, ::isinf, ::isfinite, ::signbit, ::fma;
 }
 // clang-format on
 

@@ -9,9 +9,6 @@
 // names, and to copy a number of an array is to read it.
 namespace nd::detail::grad {
 
-template <class... A>
-concept any_active = (is_active<A> || ...);
-
 ND_FN auto hypotenuse(const auto &first, const auto &...rest) {
     if constexpr (sizeof...(rest) == 0)
         return first;
@@ -29,7 +26,7 @@ namespace numbers {
             return revalued(active<plain<decltype(value)>>(formula), value);                       \
         }(active<T>(all)...);                                                                      \
     }
-#define ND_STEPPED_(name, T)                                                                       \
+#define ND_INTEGER_(name, T)                                                                       \
     template <class A> ND_FN auto name(const active<A> &x) {                                       \
         return ND_OFFERED_::name(T(x.get().value));                                                \
     }
@@ -43,9 +40,9 @@ namespace numbers {
     ND_MODES_(ND_LIKE_, __##t##div, T, (x / ...))                                                  \
     ND_MODES_(ND_LIKE_, __##t##rcp, T, (1 / ... / x))                                              \
     ND_MODES_(ND_LIKE_, __##t##sqrt, T, nd::sqrt(x...))                                            \
-    ND_MODES_(ND_STEPPED_, __##T##2int, T)                                                         \
-    ND_MODES_(ND_STEPPED_, __##T##2uint, T)                                                        \
-    ND_MODES_(ND_STEPPED_, __##T##2ll, T) ND_MODES_(ND_STEPPED_, __##T##2ull, T)
+    ND_MODES_(ND_INTEGER_, __##T##2int, T)                                                         \
+    ND_MODES_(ND_INTEGER_, __##T##2uint, T)                                                        \
+    ND_MODES_(ND_INTEGER_, __##T##2ll, T) ND_MODES_(ND_INTEGER_, __##T##2ull, T)
 // clang-format off
 ND_TYPE_(float, f) ND_TYPE_(double, d) ND_MODES_(ND_LIKE_, __double2float, double, (x + ...))
 ND_MODES_(ND_LIKE_, __fmaf, float, grad::fma(x...)) ND_MODES_(ND_LIKE_, __fmaf_ieee, float, grad::fma(x...))
@@ -56,9 +53,9 @@ ND_LIKE_(norm3d, double, hypotenuse(x...)) ND_LIKE_(norm3df, float, hypotenuse(x
 ND_LIKE_(norm4d, double, hypotenuse(x...)) ND_LIKE_(norm4df, float, hypotenuse(x...))
 ND_LIKE_(rnorm3d, double, 1 / hypotenuse(x...)) ND_LIKE_(rnorm3df, float, 1 / hypotenuse(x...))
 ND_LIKE_(rnorm4d, double, 1 / hypotenuse(x...)) ND_LIKE_(rnorm4df, float, 1 / hypotenuse(x...))
-ND_STEPPED_(ilogb, A) ND_STEPPED_(ilogbf, float) ND_STEPPED_(llrint, A) ND_STEPPED_(llrintf, float)
+ND_INTEGER_(ilogb, A) ND_INTEGER_(ilogbf, float) ND_INTEGER_(llrint, A) ND_INTEGER_(llrintf, float)
 #undef ND_LIKE_
-#undef ND_STEPPED_
+#undef ND_INTEGER_
 #undef ND_MODES_
 #undef ND_TYPE_
 
@@ -105,15 +102,15 @@ ND_FN void __sincosf(active<float> x, active<float> *sine, active<float> *cosine
     template <class T> ND_FN active<float> name##f(int order, const active<T> &x) {                \
         return grad::name(order, active<float>(x));                                                \
     }
-#define ND_SINGLE_(name)                                                                           \
+#define ND_NARROWED_(name)                                                                         \
     template <class T> ND_FN auto name##f(const active<T> &x, auto... rest) {                      \
         return grad::name(active<float>(x), rest...);                                              \
     }
 // clang-format off
-ND_BESSEL_(jn) ND_BESSEL_(yn) ND_SINGLE_(llround) ND_SINGLE_(logb) ND_SINGLE_(scalbn)
-ND_SINGLE_(scalbln) ND_SINGLE_(frexp) ND_SINGLE_(sincospi)
+ND_BESSEL_(jn) ND_BESSEL_(yn) ND_NARROWED_(llround) ND_NARROWED_(logb) ND_NARROWED_(scalbn)
+ND_NARROWED_(scalbln) ND_NARROWED_(frexp) ND_NARROWED_(sincospi)
 #undef ND_BESSEL_
-#undef ND_SINGLE_
+#undef ND_NARROWED_
 
 template <class A, class B> ND_FN active<float> nextafterf(A from, B to) requires active_pair<A, B> {
     // clang-format on

@@ -129,11 +129,12 @@ static bool changes_argument(const function *own, ndi_token open, ndi_token name
     return false;
 }
 
-static bool call_changes(const ndi_text *all, ndi_token callee, ndi_token name) {
+static bool call_changes(const ndi_text *all, ndi_token last, ndi_token callee, ndi_token name) {
     const ndi_token open = past_types(ndi_next_token(callee));
     NDI_FOR_ALL(const function, each, *all)
         if (each->has_effects && ndi_same_token(each->name, callee) && is(open, " ( ") &&
-            (changes_argument(each, open, name) || changes_outside(each, name)))
+            (changes_argument(each, open, name) ||
+             (!is(last, " . -> ") && changes_outside(each, name))))
             return true;
     return false;
 }
@@ -151,7 +152,7 @@ static bool changes(const ndi_text *all, operand own, ndi_token name) {
             ((is_changed(last, at) && (at.text != own.first.text || is_draw(at))) ||
              (is(dot, " . -> ") && calls_for_effects(all, ndi_next_token(dot)))))
             return true;
-        if (at.kind == NDI_NAME && call_changes(all, at, name)) return true;
+        if (at.kind == NDI_NAME && call_changes(all, last, at, name)) return true;
         next = next_in_expression(last, at);
     }
     return false;
