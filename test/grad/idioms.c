@@ -69,15 +69,27 @@ Test(gradients_of_idioms, loops_that_macros_steer_or_lines_count_are_not_repeate
 
 Test(gradients_of_idioms, reading_what_another_operand_changes_is_refused) {
     const char *const change = "double change(double &x, double by) { return x *= by; }";
-    const char *const bodies[] = {"out[i] = a * change(a, b);", "out[i] = fmax(change(a, b), -a);",
-                                  "auto bump = [&] { return a *= b; }; out[i] = bump() + sin(a);"};
-    for (int k = 0; k < 3; k++) {
+    const char *const bodies[] = {"out[i] = a * change(a, b);",
+                                  "out[i] = fmax(change(a, b), -a);",
+                                  "auto bump = [&] { return a *= b; }; out[i] = bump() + sin(a);",
+                                  "double t[2]; t[change(a, b) > 9] = a; out[i] = t[0];",
+                                  "int n = 0; u(i[0] + n++) *= a + n;",
+                                  "double t[2] = {a, b}; int n = 0; out[i] = t[n++] - t[n++];",
+                                  "double t[2] = {a, b}; int n = 0; out[i] = t[n] * ++n;"};
+    for (size_t k = 0; k < sizeof bodies / sizeof *bodies; k++) {
         define(change, bodies[k]);
         check_refused(run, "reading_what_the_same_expression_changes");
     }
+}
+
+Test(gradients_of_idioms, changes_in_a_certain_order_are_not_refused) {
     check("double change(double &x, double by) { return x *= by; }\n"
           "struct R { int a; int next() { return ++a; } };",
-          "R r{1}; if (change(a, b) > 0 && a > 0) a += change(a, b) * b; out[i] = r.next() * a;");
+          "R r{1}; if (change(a, b) > 0 && a > 0) a += change(a, b) * b; out[i] = r.next() * a;\n"
+          "double t[3] = {a, b}; int n = 1; t[n++] = t[n - 1], t[n++] = a * n;\n"
+          "for (double *p = t; p < t + 3; p++) *p *= a;\n"
+          "u[i] = t[--n] * t[--r.a];\n"
+          "while (n-- > 0) (a > b ? u[i] : out[i]) *= n + 2;");
 }
 
 Test(gradients_of_idioms, reference_by_a_pointer_to_an_array_is_to_no_copy) {

@@ -4,7 +4,7 @@
 #include "grad/source/words.h"
 
 #define DRAWS " uniform normal bits integer "
-#define CHANGES " = += -= *= /= %= ^= |= &= <<= >>= ++ -- "
+#define CHANGES NDI_CHANGES_TO "++ -- "
 
 typedef ndi_function_text function;
 
@@ -86,17 +86,21 @@ static bool search(const ndi_text *all, ndi_token *at, const char **found) {
 
 /* ---- An operand that reads what another changes */
 
-/* A name or a bracket, with the members, calls and subscripts that follow it. */
+/* A name or a bracket, with its links and increments. */
 typedef struct operand {
     ndi_token first, after;
+    int argument; /* The number of the call's argument that it is in. */
 } operand;
 
 static operand operand_from(ndi_token first) {
-    ndi_token at = ndi_past_brackets(first);
-    if (first.kind == NDI_NAME) at = past_types(at);
-    while (!is(first, NDI_KEYWORDS "{ ") && is(at, " ( [ . -> :: "))
-        at = is(at, " ( [ ") ? ndi_past_brackets(at) : ndi_next_token(ndi_next_token(at));
-    return (operand){first, at};
+    const ndi_token head = is(first, " ++ -- ") ? ndi_next_token(first) : first;
+    ndi_token at = ndi_past_brackets(head);
+    if (head.kind == NDI_NAME) at = past_types(at);
+    if (is(head, " if for while ") && is(at, " ( ")) at = ndi_past_brackets(at);
+    if (is(head, NDI_KEYWORDS "{ ")) return (operand){.first = first, .after = at};
+    at = ndi_past_links(at);
+    const bool is_postfix = is(at, " ++ -- ") && ndi_next_token(at).kind != NDI_NAME;
+    return (operand){.first = first, .after = is_postfix ? ndi_next_token(at) : at};
 }
 
 static bool is_variable(ndi_token last, ndi_token at, ndi_token name) {
@@ -149,7 +153,7 @@ static bool changes(const ndi_text *all, operand own, ndi_token name) {
          last = at, at = next) {
         const ndi_token dot = ndi_next_token(at);
         if (is_variable(last, at, name) &&
-            ((is_changed(last, at) && (at.text != own.first.text || is_draw(at))) ||
+            ((is_changed(last, at) && (at.text != own.first.text || !is(own.after, CHANGES))) ||
              (is(dot, " . -> ") && calls_for_effects(all, ndi_next_token(dot)))))
             return true;
         if (at.kind == NDI_NAME && call_changes(all, last, at, name)) return true;
@@ -158,11 +162,12 @@ static bool changes(const ndi_text *all, operand own, ndi_token name) {
     return false;
 }
 
+/* Arguments that both change a variable keep their order, since a call stays a call. */
 static bool reads_what_changes(const ndi_text *all, operand reader, operand writer) {
     for (ndi_token last = {.text = ""}, at = reader.first, next; at.text < reader.after.text;
          last = at, at = next) {
         if (at.kind == NDI_NAME && is_variable(last, at, at) && changes(all, writer, at) &&
-            !changes(all, reader, at))
+            (reader.argument == writer.argument || !changes(all, reader, at)))
             return true;
         next = next_in_expression(last, at);
     }
@@ -186,20 +191,42 @@ static const char *race_among(const ndi_text *all, const ndi_text *operands) {
     return NULL;
 }
 
+/* A float to the right of `=` is read before the left side runs, and a class after it. GCC also
+ * computes the whole right side of a float's `+=` late, against the standard. */
+static bool changes_what_it_is_given(const ndi_text *all, operand left) {
+    if (!is(left.after, NDI_ASSIGNMENTS) || !may_change(all, left)) return false;
+    operand right = {ndi_next_token(left.after), left.after, left.argument};
+    while (right.after.kind && !is(right.after, " ; , ) ] } "))
+        right.after = ndi_past_brackets(right.after);
+    if (!is(left.after, " = ")) return reads_what_changes(all, right, left);
+    for (ndi_token last = left.after, at = right.first, next; at.text < right.after.text;
+         last = at, at = next) {
+        next = at.kind == NDI_NAME ? operand_from(at).after : ndi_next_token(at);
+        if (at.kind == NDI_NAME && is(last, " ( , ? :" NDI_ASSIGNMENTS) &&
+            is(next, " ; , ) :" NDI_ASSIGNMENTS) && changes(all, left, at))
+            return true;
+    }
+    return false;
+}
+
 /* Looks from `at` to the end of its level of brackets, and not into others. */
 static const char *race_from(ndi_text *all, ndi_token at, bool is_call) {
     ndi_text operands = {0};
     const char *found = NULL;
+    int argument = 0;
     for (bool is_joined = false, has_ended = false; !found && !has_ended;) {
-        const bool is_operand = at.kind == NDI_NAME || at.kind == NDI_LITERAL || is(at, " ( [ { ");
+        const bool is_operand =
+            at.kind == NDI_NAME || at.kind == NDI_LITERAL || is(at, " ( [ { ++ -- ");
         const bool joins = is(at, NDI_OPERATORS "! & ") || (is_call && is(at, " , "));
         has_ended = !at.kind || is(at, " ) ] } ");
         if (is_operand ? !is_joined : !joins) {
             if (NDI_COUNT_IN(operands, operand) > 1) found = race_among(all, &operands);
             operands.size = 0;
         }
-        const operand own = is_operand ? operand_from(at) : (operand){at, ndi_next_token(at)};
-        if (is_operand && !is(at, " { ")) ndi_append(&operands, &own, sizeof own);
+        operand own = is_operand ? operand_from(at) : (operand){.after = ndi_next_token(at)};
+        own.argument = argument += is(at, " , ");
+        if (is_operand && !is(at, NDI_KEYWORDS "{ ")) ndi_append(&operands, &own, sizeof own);
+        if (is_operand && !found && changes_what_it_is_given(all, own)) found = at.text;
         is_joined = joins, at = own.after;
     }
     all->failed |= operands.failed;
