@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "grad/parts.h"
 #include "grad/source/calls.h"
+#include "grad/source/either.h"
 #include "grad/source/flatten.h"
 #include "grad/source/guard.h"
 #include "grad/source/hold.h"
@@ -155,6 +156,7 @@ static void print_source(ndi_text *out, const ndi_program *program, const ndi_si
         pass_through(ndi_refuse_misled_overloads, &source);
     }
     if (signature->style == &ndi_duals_style) {
+        pass_through(ndi_branch_assignments, &source);
         pass_through(signature->device->backend->traits.unrolls_late ? ndi_unroll_loops
                                                                      : ndi_mark_loops,
                      &source);

@@ -54,6 +54,7 @@ static void chosen(const nd_type *real) { on_vectors(real, KERNEL("chosen")); }
 static void bound(const nd_type *real) { on_vectors(real, KERNEL("bound")); }
 static void entries(const nd_type *real) { on_vectors(real, KERNEL("entries")); }
 static void loops(const nd_type *real) { on_vectors(real, KERNEL("loops")); }
+static void either(const nd_type *real) { on_vectors(real, KERNEL("either")); }
 static void passed(const nd_type *real) { on_vectors(real, KERNEL("passed")); }
 
 Test(gradients_of_branches, follow_subscripts_that_only_the_launch_knows) {
@@ -65,6 +66,8 @@ Test(gradients_of_branches, follow_entries_and_rows_that_only_the_launch_knows) 
 }
 
 Test(gradients_of_branches, follow_short_loops_however_they_end) { check_gradient(loops); }
+
+Test(gradients_of_branches, reach_the_variable_that_a_test_chose) { check_gradient(either); }
 
 Test(gradients_of_branches, see_writes_past_a_reference_to_such_a_subscript) {
     check_gradient(bound);

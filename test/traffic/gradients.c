@@ -36,6 +36,7 @@ static const char source[] =
     "    nd::mat<float, 2, 2> m(u[i], 2, 3, weights[i[2] & 15]);\n"
     "    scale(m(r, c), m[0].x);\n"
     "    m[c] = r ? m[0] : m[1];\n"
+    "    (r ? m[0].x : m(c, 1)) *= m[1].y;\n"
     "    out[i] = square(m[r].x);\n"
     "}\n";
 

@@ -3,6 +3,7 @@
 #define NDCUDA_GRAD_DUALS_ENTRY_CUH
 
 #include "ndk/grad/duals_argument.cuh"
+#include "ndk/grad/either.cuh"
 #include "ndk/grad/subscripts.cuh"
 
 #ifndef __CUDA_ARCH__

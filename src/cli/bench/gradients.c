@@ -133,6 +133,7 @@ const bench_case bench_gradients[] = {
     {CASE("subscript", "chosen", whole, backward, 4), .shape = {2, {FREE, FREE}}, .components = 2},
     {CASE("reference", "walled", whole, backward, 4), .shape = {2, {FREE, FREE}}, .components = 2},
     {CASE("rows", "rows", inside, backward, 4), .shape = {2, {FREE, FREE}}, .components = 2},
+    {CASE("either", "damped", whole, backward, 4), .shape = {2, {FREE, FREE}}, .components = 2},
     {CASE("matrix", "squared", whole, backward, 4), .shape = {2, {FREE, FREE}}, .components = 2},
     {CASE("swaps", "median", inside, backward, 4), .shape = {2, {FREE, FREE}}},
     {CASE("upwind", "upwind", inside, backward, 4), .shape = {2, {FREE, FREE}}},

@@ -141,6 +141,13 @@ void median(nd::index<2> i, auto out, auto u) {
     out[i] = three[1];
 }
 
+// It damps the larger component.
+void damped(nd::index<2> i, auto out, auto u) {
+    auto v = u[i];
+    (v.x > v.y ? v.x : v.y) *= 1 - 0.1f * fabsf(v.x - v.y);
+    out[i] = v;
+}
+
 // It changes its result through a reference, near two walls.
 void walled(nd::index<2> i, auto out, auto u) {
     auto &v = out[i];

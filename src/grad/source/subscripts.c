@@ -4,7 +4,6 @@
 #include "grad/source/passing.h"
 #include "grad/source/words.h"
 
-#define ASSIGNMENTS " = += -= *= /= "
 #define STATEMENT_STARTS " ; { } ) else "
 
 typedef enum use { UNKNOWN, READING, WRITING, LENDING } use;
@@ -34,15 +33,9 @@ typedef struct chain {
     bool has_call;
 } chain;
 
-static bool is_link(ndi_token at) { return is(at, " ( [ . -> :: "); }
-
-static ndi_token past_link(ndi_token link) {
-    return is(link, " ( [ ") ? ndi_past_brackets(link) : ndi_next_token(ndi_next_token(link));
-}
-
 static chain chain_from(ndi_token last, ndi_token name) {
     chain own = {last, name, ndi_next_token(name), false};
-    for (; is_link(own.after); own.after = past_link(own.after))
+    for (; ndi_is_link(own.after); own.after = ndi_past_link(own.after))
         own.has_call |= is(own.after, " ( ");
     return own;
 }
@@ -82,17 +75,18 @@ static use use_of(const marker *m, const list *around, chain own) {
     if (is(own.last, " & ") && around->is_statement && around->position == 0 &&
         is(around->callee.name, " atomicAdd" NDI_ATOMICS))
         return LENDING;
+    if (is(around->callee.name, " nd_change ")) return LENDING;
     if (is(own.name, NDI_KEYWORDS NDI_INTEGERS "auto delete operator decltype float double ") ||
         is(own.last, " . -> :: & ++ -- ") || may_declare(m, own))
         return UNKNOWN;
     const bool is_statement = is(own.last, STATEMENT_STARTS);
-    if (is_statement && is(own.after, ASSIGNMENTS "++ -- ") && ends_statement(own.after))
+    if (is_statement && is(own.after, NDI_ASSIGNMENTS "++ -- ") && ends_statement(own.after))
         return LENDING;
     if (is(own.after, " ++ -- ")) return UNKNOWN;
     /* A loop over a range binds a reference of its own. */
     const bool may_be_bound = ndi_may_bind_after(&m->binder, (ndi_token){.text = ""}, own.last) ||
                               (is(own.last, " : ") && own.has_call);
-    if (is(own.after, ASSIGNMENTS)) return !may_be_bound || is_statement ? WRITING : UNKNOWN;
+    if (is(own.after, NDI_ASSIGNMENTS)) return !may_be_bound || is_statement ? WRITING : UNKNOWN;
     const bool is_operand = is(own.last, NDI_OPERATORS) || is(own.after, NDI_OPERATORS);
     return !may_be_bound || (is_operand && !ndi_may_bind_operands(&m->binder))
                ? READING
@@ -139,16 +133,17 @@ static bool is_variable(const marker *m, ndi_token name) {
 static bool may_choose(const marker *m, ndi_token previous, ndi_token link) {
     if (is(link, " [ ")) return count_unknowns(m, link) == 1;
     if (is(link, " . "))
-        return is(ndi_next_token(link), " column ") && is(past_link(link), " ( ") &&
-               count_unknowns(m, past_link(link)) == 1;
+        return is(ndi_next_token(link), " column ") && is(ndi_past_link(link), " ( ") &&
+               count_unknowns(m, ndi_past_link(link)) == 1;
     if (!is(link, " ( ") || count_unknowns(m, link) != 2) return false;
     if (previous.kind == NDI_NAME) return is_variable(m, previous);
     return is(previous, " ( [ ") || is(ndi_next_token(previous), m->matrices);
 }
 
 static const char *mark_for(const marker *m, use kind, ndi_token previous, ndi_token link) {
-    const ndi_token next = past_link(link);
-    if (!kind || (kind == WRITING && is_link(next)) || !may_choose(m, previous, link)) return NULL;
+    const ndi_token next = ndi_past_link(link);
+    if (!kind || (kind == WRITING && ndi_is_link(next)) || !may_choose(m, previous, link))
+        return NULL;
     if (kind == WRITING) return "nd_writing(";
     if (is(link, " [ ") && is(next, " [ "))
         return kind == READING ? "nd_reading_rows(" : "nd_lending_rows(";
@@ -165,8 +160,8 @@ static void insert(marker *m, const char *at, const char *words) {
 
 /* The last link's mark is the outermost. */
 static void open_marks(marker *m, chain own, use kind, ndi_token previous, ndi_token link) {
-    if (!is_link(link)) return;
-    open_marks(m, own, kind, link, past_link(link));
+    if (!ndi_is_link(link)) return;
+    open_marks(m, own, kind, link, ndi_past_link(link));
     const char *mark = mark_for(m, kind, previous, link);
     if (mark) insert(m, own.name.text, mark);
 }
@@ -177,17 +172,17 @@ static ndi_token mark_list(marker *m, list own, ndi_token last, bool is_outermos
 static ndi_token mark_chain(marker *m, const list *around, chain own) {
     ndi_token previous = own.name, link = ndi_next_token(own.name);
     bool is_wanted = false;
-    for (; is_link(link) && !is_wanted; previous = link, link = past_link(link))
+    for (; ndi_is_link(link) && !is_wanted; previous = link, link = ndi_past_link(link))
         is_wanted = may_choose(m, previous, link);
     const use kind = is_wanted ? use_of(m, around, own) : UNKNOWN;
     open_marks(m, own, kind, own.name, ndi_next_token(own.name));
     ndi_callee latest = {own.last, own.name};
-    for (previous = own.name; is_link(link = ndi_next_token(latest.name)); previous = link) {
+    for (previous = own.name; ndi_is_link(link = ndi_next_token(latest.name)); previous = link) {
         if (mark_for(m, kind, previous, link)) insert(m, link.text, ")");
         const bool is_call = is(link, " ( ");
         const list inside = {.callee = is_call ? latest : (ndi_callee){link, link},
                              .is_statement = is_call && is(own.last, STATEMENT_STARTS) &&
-                                             is(past_link(link), " ; ")};
+                                             is(ndi_past_link(link), " ; ")};
         latest = (ndi_callee){link, is(link, " ( [ ") ? mark_list(m, inside, link, false)
                                                       : ndi_next_token(link)};
     }

@@ -95,3 +95,17 @@ void loops(nd::index<2> i, auto out, auto u) {
     for (int k = 0; k < 2; k++) v.y *= v[2 * k], k -= repeats-- > 0;
     out[i] = v;
 }
+
+real twice(real &part) { return part *= 2; }
+
+// Assignments to the variable that a test chooses.
+void either(nd::index<2> i, auto out, auto u) {
+    const int k = i[1] % 3;
+    auto v = u[i], w = 2 * v;
+    real a = v.x, b = v.y;
+    (a > b ? a : b) += twice(b); // The test comes after the call.
+    if (k) (k == 1 ? v : w).z *= a;
+    (k == 0 ? a : k == 1 ? v[i[1] & 1] : w.x) /= 1 + b;
+    (a > w.x ? v : w) = v * w;
+    (b > 1 ? out[i][k] : out[i][0]) -= a * dot(v, w);
+}
