@@ -53,8 +53,9 @@ int64_t ndi_plan_sinks(const ndi_queue *queue, int count, const ndi_operand *vie
     job->apart = 0;
     for (int i = 0; i < count; i++) {
         ndk_sink *sink = &job->sinks[i];
-        const ndk_sink *leader = &job->sinks[leaders[i]];
-        sink->leads = sink == leader && spans[i].low < spans[i].high;
+        ndk_sink *leader = &job->sinks[leaders[i]];
+        sink->leads = (short)(sink == leader && spans[i].low < spans[i].high);
+        if (views[i].writes) leader->is_taken = 1;
         if (sink->leads) {
             sink->low = (char *)pools[i].low; // NOLINT(performance-no-int-to-ptr)
             sink->words = (int64_t)(pools[i].high - pools[i].low) / 4;

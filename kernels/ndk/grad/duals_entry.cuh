@@ -57,6 +57,13 @@ ND_FN void give_up(const ndk_backward &, void *way_out, int64_t position) {
     leave(*static_cast<stage *>(way_out), position);
 }
 
+// A store to only some of a vector's items is slow with AVX2. This one is to all, and is dropped
+// if the compiler sees that it changes none.
+template <class T> ND_FN void put_if(bool puts, T &to, T value) {
+    const T old = to;
+    to = puts ? value : old;
+}
+
 template <int Fast, bool InVectors, int64_t Mask, int N, class F>
 ND_FN void list_row(stage &all, const index<N> &row, int64_t first, int64_t last, int clear_axis,
                     F run) {
@@ -74,11 +81,9 @@ ND_FN void list_row(stage &all, const index<N> &row, int64_t first, int64_t last
             at(all.read_bits) = own.read_count.bits;
             ND_UNROLL
             for (int k = 0; k < lanes; k++) {
-                // A store for only some of a vector's items costs more than one for all.
-                if (!own.has_read(k)) continue;
                 const bool adds = own.reads[k].store < 0;
-                at(all.targets[k]) = adds ? own.reads[k].code : 0;
-                at(all.sums[k]) = adds ? own.sums[k] : 0;
+                put_if(own.has_read(k), at(all.targets[k]), adds ? own.reads[k].code : 0);
+                put_if(own.has_read(k), at(all.sums[k]), adds ? own.sums[k] : 0);
             }
         });
     all.count += int(last - first);

@@ -165,12 +165,13 @@ inline void add_to(const ndk_backward &job, int64_t worker, target to, double va
     }
 }
 
-// Adds `count` values to numbers that are `step` bytes apart. Where there are gaps, a zero may
-// stand at a number that another worker is taking.
+// Adds `count` values to numbers of a leading sink that are `step` bytes apart. Where there are
+// gaps, a zero may stand at a number that another worker is taking.
 template <class T, class Sum>
 void add_run(const ndk_backward &job, int64_t worker, target to, int64_t step, const Sum *values,
              int count, bool has_gaps) {
     const ndk_sink &sink = job.sinks[to.sink];
+    has_gaps &= sink.is_taken; // Skipping zeros takes masked stores, which are slow with AVX2.
     if (step == 0) {
         double total = 0;
 #pragma omp simd reduction(+ : total)

@@ -23,7 +23,9 @@ typedef struct ndk_sink {
     char *low;
     int64_t words, first; /* The number of the pool's first page or sum. */
     int64_t share;
-    int copies, leads; /* One view of each pool leads. */
+    int copies;
+    short leads;    /* One view of each pool does. */
+    short is_taken; /* For that one: whether the kernel may store to any view of the pool. */
 
     /* For a trail: the elements as active numbers. They are packed, unless the view overlaps
      * another. Then `wide` stands for the address `shared`. */
