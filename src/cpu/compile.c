@@ -29,6 +29,7 @@ static void add_tuning(ndi_strings *command) {
 }
 
 /* Its lanes are loops within the user's, and all must be unrolled before any lane can be dropped.
+ * A test that a whole row shares is taken out of its loop, long as that is.
  * Three passes are left out. Two copy the code that follows a branch, which then is no loop of
  * vectors. The third splits that loop to clear gradients by memset, and each part repeats the work.
  */
@@ -36,7 +37,7 @@ static void add_backward_tuning(ndi_strings *command) {
     if (is_clang(command)) return;
     ndi_add_words(command,
                   "--param=max-completely-peeled-insns=40000 "
-                  "--param=max-peel-branches=8000 "
+                  "--param=max-peel-branches=8000 --param=max-unswitch-insns=400 "
                   "--param=sccvn-max-alias-queries-per-access=100000 -fno-thread-jumps "
                   "-fno-tree-pre -fno-tree-loop-distribution -fno-tree-loop-distribute-patterns");
 }

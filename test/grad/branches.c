@@ -44,6 +44,14 @@ Test(gradients_of_branches, are_whole_when_an_index_needs_a_trail_after_a_store)
     check_gradient(late);
 }
 
+static void skipping(const nd_type *real) {
+    const nd_array out = given(real, ND_EXTENT(ROWS, COLUMNS));
+    OK(nd_for_each(KERNEL("skipping"), out.extent, out, nd_const(given(real, out.extent))));
+    gives(out);
+}
+
+Test(gradients_of_branches, are_whole_when_skipped_reads_take_lanes) { check_gradient(skipping); }
+
 static void on_vectors(const nd_type *real, nd_kernel kernel) {
     const nd_array out = given(nd_vector(real, 3), ND_EXTENT(2, 101));
     OK(nd_for_each(kernel, out.extent, out, nd_const(given(out.type, out.extent))));

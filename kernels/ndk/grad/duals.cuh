@@ -11,6 +11,7 @@
 namespace nd::detail::grad {
 
 inline constexpr int most_reads = NDK_MOST_READS, most_stores = NDK_MOST_READS;
+inline constexpr int most_skipped = most_reads - 8; // So 8 reads always have lanes.
 #ifdef ND_COUNTING
 inline constexpr bool is_counting = true;
 #define ND_ACCESS_ ND_APART_
@@ -185,6 +186,7 @@ struct thread {
         bool adds;
     } stores[most_stores];
     sum_type sums[lanes];
+    int is_spent[most_skipped + 1] = {}; // For `skip_doubtful_lanes`.
 
     // To zero the lists as a whole would keep them in memory.
     ND_FN thread(const ndk_backward &job, void *way_out, int64_t position)
@@ -232,6 +234,20 @@ struct thread {
         return entries.latest;
     }
 
+    // After a branch with a read, the next one has a choice of lanes, which GCC's vectors make by
+    // many blends. So a read starts at the first lane that GCC knows no path has reached, and those
+    // before it count as reads of nothing. The gradient is the same whatever GCC knows.
+    template <int K = 0> ND_FN void skip_doubtful_lanes() {
+#if !defined(__clang__) && !defined(__CUDA_ARCH__) && !defined(ND_COUNTING)
+        const int was_spent = is_spent[K];
+        is_spent[K] = 1;
+        if (__builtin_constant_p(was_spent) && !was_spent)
+            read_count.bits = bit_of(K) - bit_of(0);
+        else if constexpr (K < most_skipped)
+            skip_doubtful_lanes<K + 1>();
+#endif
+    }
+
     ND_FN bool has_read(int k) const { return read_count.has_filled(k); }
     ND_FN bool has_stored(int s) const { return store_count.has_filled(s); }
 
@@ -270,6 +286,7 @@ template <class T> ND_ACCESS_ number<T> load(const home &from, T value, bool exi
         if (exists && own.has_stored_to(s, from))
             store = s, value = T(own.stores[s].value), is_a_sum = own.stores[s].adds;
     own.expect(!is_a_sum && !own.has_read(most_reads - 1));
+    own.skip_doubtful_lanes();
     const unsigned lane = own.append(own.reads, own.read_count, [&](thread::read &read, auto set) {
         aim<T>(read.from, from, set), set(read.store, store), set(read.code, from.code);
     });

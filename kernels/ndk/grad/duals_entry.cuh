@@ -70,22 +70,25 @@ ND_FN void list_row(stage &all, const index<N> &row, int64_t first, int64_t last
     asm("" : "+r"(last)); // GCC would unroll a loop that it knows to be this short.
     const int64_t shift = all.count - (first & Mask);
     const ndk_backward &job = all.job;
+    auto list_item = [&](index<N> i, int axis) __attribute__((flatten)) {
+        const int64_t position = shift + i[Fast];
+        // Nor may it see the lists' length.
+        auto at = [=](auto *list) -> auto & { return *(list + position); };
+        thread own{job, &all, position};
+        run(own, i, axis);
+        own.finish();
+        at(all.read_bits) = own.read_count.bits;
+        ND_UNROLL
+        for (int k = 0; k < lanes; k++) {
+            const bool adds = own.reads[k].store < 0;
+            put_if(own.has_read(k), at(all.targets[k]), adds ? own.reads[k].code : 0);
+            put_if(own.has_read(k), at(all.sums[k]), adds ? own.sums[k] : 0);
+        }
+    };
+    // As with ND_CALL, GCC gets one more round, in which to settle `skip_doubtful_lanes`.
     for_row<Fast, InVectors, Mask>(
-        row, first, last, clear_axis, [&](index<N> i, int axis) __attribute__((flatten)) {
-            const int64_t position = shift + i[Fast];
-            // Nor may it see the lists' length.
-            auto at = [=](auto *list) -> auto & { return *(list + position); };
-            thread own{job, &all, position};
-            run(own, i, axis);
-            own.finish();
-            at(all.read_bits) = own.read_count.bits;
-            ND_UNROLL
-            for (int k = 0; k < lanes; k++) {
-                const bool adds = own.reads[k].store < 0;
-                put_if(own.has_read(k), at(all.targets[k]), adds ? own.reads[k].code : 0);
-                put_if(own.has_read(k), at(all.sums[k]), adds ? own.sums[k] : 0);
-            }
-        });
+        row, first, last,
+        clear_axis, [&](index<N> i, int axis) __attribute__((flatten)) { list_item(i, axis); });
     all.count += int(last - first);
 }
 

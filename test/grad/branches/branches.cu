@@ -109,3 +109,14 @@ void either(nd::index<2> i, auto out, auto u) {
     (a > w.x ? v : w) = v * w;
     (b > 1 ? out[i][k] : out[i][0]) -= a * dot(v, w);
 }
+
+// Each index takes one of four reads. With those that it skips, the last rows have over 12.
+void skipping(nd::index<2> i, auto out, auto u) {
+    auto three = [&] { return u[i] * u(0, i[1]) + u(i[0], 0); };
+    real sum = 0;
+    if (i[1] % 4 == 0) sum += u(0, 1);
+    if (i[1] % 4 == 1) sum += u(1, 1);
+    if (i[1] % 4 == 2) sum += u(2, 1);
+    if (i[1] % 4 == 3) sum += u(3, 1);
+    out[i] = sum * three() + (i[0] > 5 ? three() * three() : 0);
+}
