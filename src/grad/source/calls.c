@@ -195,9 +195,8 @@ static const char *race_among(const ndi_text *all, const ndi_text *operands) {
  * computes the whole right side of a float's `+=` late, against the standard. */
 static bool changes_what_it_is_given(const ndi_text *all, operand left) {
     if (!is(left.after, NDI_ASSIGNMENTS) || !may_change(all, left)) return false;
-    operand right = {ndi_next_token(left.after), left.after, left.argument};
-    while (right.after.kind && !is(right.after, " ; , ) ] } "))
-        right.after = ndi_past_brackets(right.after);
+    const operand right = {ndi_next_token(left.after), ndi_end_of_expression(left.after),
+                           left.argument};
     if (!is(left.after, " = ")) return reads_what_changes(all, right, left);
     for (ndi_token last = left.after, at = right.first, next; at.text < right.after.text;
          last = at, at = next) {

@@ -10,11 +10,6 @@ static ndi_token past_test(ndi_token at) {
     return at;
 }
 
-static bool has_directive(ndi_token at, ndi_token end) {
-    while (at.text < end.text && !is(at, " # ")) at = ndi_next_token(at);
-    return at.text < end.text;
-}
-
 /* Returns false if the brackets do not hold tests and arms that are each a name with its links. */
 static bool print_branches(ndi_token open, ndi_text *out) {
     const ndi_token links = ndi_past_brackets(open), assignment = ndi_past_links(links);
@@ -47,7 +42,7 @@ void ndi_branch_assignments(const char *text, ndi_text *out) {
         if (!starts_statement) continue;
         const ndi_token assignment = ndi_past_links(ndi_past_brackets(at));
         if (!is(assignment, NDI_ASSIGNMENTS) || is(ndi_next_token(assignment), " { ") ||
-            has_directive(at, assignment))
+            ndi_has_any(at, assignment.text, " # "))
             continue;
         ndi_text branches = {0};
         if (print_branches(at, &branches) && !branches.failed) {

@@ -119,16 +119,11 @@ static ndi_token end_of(ndi_token at) {
     return is(at, " ; ") ? at : doubt;
 }
 
-static bool has_any(ndi_token at, const char *end, const char *words) {
-    while (at.kind && at.text < end && !is(at, words)) at = ndi_next_token(at);
-    return at.kind && at.text < end;
-}
-
 /* A macro could hide where a statement ends, or a jump. */
 static bool hides_statements(const char *text) {
     for (ndi_token at = ndi_first_token(text); at.kind; at = ndi_next_token(at))
         if (is(at, " # ") && is(ndi_next_token(at), " define ") &&
-            has_any(at, ndi_end_of_directive(at), CONTROLS "; { } break continue "))
+            ndi_has_any(at, ndi_end_of_directive(at), CONTROLS "; { } break continue "))
             return true;
     return false;
 }
@@ -165,14 +160,14 @@ static const char *print_loop(const unroller *u, const counter *outer, ndi_token
     const ndi_token end = end_of(start);
     const bool has_body = u->sees_statements && is(end, " ; } ") &&
                           has_only_pragmas(at, end.text) &&
-                          !has_any(start, end.text, " goto static ");
-    const bool skips = has_body && has_any(start, end.text, " continue ");
+                          !ndi_has_any(start, end.text, " goto static ");
+    const bool skips = has_body && ndi_has_any(start, end.text, " continue ");
     ndi_text body = {0};
     if (has_body) print_part(u, &own, start.before, end.text + 1, &body);
     out->failed |= body.failed;
     const bool repeats = u->repeats && body.data &&
                          trips * count_tokens(body.data) <= MOST_TOKENS &&
-                         !(skips && has_any(start, end.text, " break "));
+                         !(skips && ndi_has_any(start, end.text, " break "));
     const int name = (int)own.name.length;
     if (repeats) {
         ndi_print(out, "%.*s) { nd_unrolled(%.*s);", (int)(second.text + 1 - at.text), at.text,
@@ -208,8 +203,8 @@ static void print_part(const unroller *u, const counter *counters, const char *f
 
 static void print_all(const char *text, bool repeats, ndi_text *out) {
     const char *end = text + strlen(text);
-    repeats &= !has_any(ndi_first_token(text), end,
-                        " __LINE__ __COUNTER__ __builtin_LINE source_location ");
+    repeats &= !ndi_has_any(ndi_first_token(text), end,
+                            " __LINE__ __COUNTER__ __builtin_LINE source_location ");
     print_part(&(unroller){text, repeats, !hides_statements(text)}, NULL, text, end, out);
 }
 

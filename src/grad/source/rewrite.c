@@ -122,7 +122,7 @@ static use use_after(const rewriter *r, ndi_token last, ndi_token at) {
     const bool is_whole = is(after, NDI_OPERATORS "; , ");
     while (is(after, " . [ ( "))
         after = is(after, " . ") ? ndi_next_token(ndi_next_token(after)) : ndi_past_brackets(after);
-    if (is(last, " ++ -- & ") || is(after, " = += -= *= /= ++ -- ")) return AS_PLACE;
+    if (is(last, " ++ -- & ") || is(after, NDI_ASSIGNMENTS "++ -- ")) return AS_PLACE;
     return is_whole ? AS_VALUE : FOR_MEMBER;
 }
 
@@ -161,7 +161,7 @@ static void route_arms(rewriter *r, ndi_token last, ndi_token at) {
         r->depth--;
     } else if (is(at, " ; using enum case ")) {
         *own = (level){.is_constant = is(at, " using enum ")};
-    } else if (is(at, " = += -= *= /= return ") ||
+    } else if (is(at, NDI_ASSIGNMENTS "return ") ||
                (is(at, " , ") && own->is_list && !own->angles)) {
         if (own->asked == 0 && !own->is_constant)
             *own =

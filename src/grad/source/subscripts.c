@@ -56,10 +56,7 @@ static bool may_declare(const marker *m, chain own) {
 }
 
 /* A loan ends with its statement, so nothing may follow the change. */
-static bool ends_statement(ndi_token at) {
-    while (at.kind && !is(at, " ; , ) ] } ")) at = ndi_past_brackets(at);
-    return is(at, " ; ");
-}
+static bool ends_statement(ndi_token at) { return is(ndi_end_of_expression(at), " ; "); }
 
 static use use_as_argument(const marker *m, const list *around, chain own) {
     if (!is(own.last, " ( , ? : ")) return UNKNOWN;

@@ -16,6 +16,17 @@
 
 static inline bool is(ndi_token token, const char *words) { return ndi_token_in(token, words); }
 
+static inline bool ndi_has_any(ndi_token at, const char *end, const char *words) {
+    while (at.kind && at.text < end && !is(at, words)) at = ndi_next_token(at);
+    return at.kind && at.text < end;
+}
+
+/* A semicolon, a comma, or the bracket that closes around the token. */
+static inline ndi_token ndi_end_of_expression(ndi_token at) {
+    while (at.kind && !is(at, " ; , ) ] } ")) at = ndi_past_brackets(at);
+    return at;
+}
+
 /* A *link* is a member, a call or a subscript. */
 static inline bool ndi_is_link(ndi_token at) { return is(at, " ( [ . -> :: "); }
 
